@@ -1,6 +1,7 @@
 """The `jetfarm` command: Invoke with the same tasks, and a command line that reads as other programs' do."""
 
 import signal
+import sys
 from collections.abc import Mapping
 
 from invoke.collection import Collection
@@ -14,6 +15,12 @@ from jetfarm.tasks import namespace
 
 
 class _Program(Program):
+    def parse_core(self, argv: list[str] | None) -> None:
+        # Invoke turns bytecode off, and what the tasks import later would be compiled again at every start.
+        setting = sys.dont_write_bytecode
+        super().parse_core(argv)
+        sys.dont_write_bytecode = setting
+
     def parse_cleanup(self) -> None:
         # Help and lists end quietly in `| head`. Tasks must not: they also write to sockets.
         previous = signal.signal(signal.SIGPIPE, signal.SIG_DFL)

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -73,3 +74,10 @@ def test_bash_completes_tasks_and_flags(jetfarm):
 
     assert complete("jetfarm", "smo") == ["smoke"]
     assert complete("jetfarm", "build", "--tar") == ["--target"]
+
+
+def test_what_a_task_imports_is_compiled_once(tmp_path):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    code = "import sys, jetfarm.cli; jetfarm.cli.main(); print(sys.dont_write_bytecode)"
+    said = subprocess.check_output([sys.executable, "-c", code, "init", "--dry-run"], cwd=tmp_path, env=env, text=True)
+    assert said.endswith("False\n")

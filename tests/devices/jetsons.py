@@ -56,3 +56,13 @@ def lay_out(root, files):
     for name, text in files.items():
         write_atomic(root / name, text, 0o777)
     return {"JETFARM_SYSTEM_ROOT": str(root)}
+
+
+def memory_files(folder, available_mb, kills=None, limit_mb=None):
+    """A JETFARM_SYSTEM_ROOT with 4000 MB of RAM. With no `kills`, its kernel is too old to count them."""
+    root = folder / "system"
+    meminfo = f"MemTotal: {4000 << 10} kB\nMemAvailable: {available_mb << 10} kB\n"
+    write_atomic(root / "proc/meminfo", meminfo)
+    write_atomic(root / "proc/vmstat", "pgfault 7\n" + ("" if kills is None else f"oom_kill {kills}\n"))
+    write_atomic(root / "sys/fs/cgroup/memory.max", "max" if limit_mb is None else str(limit_mb << 20))
+    return root

@@ -105,17 +105,19 @@ def test_a_link_that_falls_silent_is_noticed_and_the_job_is_reattached(board, ca
 
 def test_a_board_that_stays_away_is_lost_but_its_work_is_not(board, cable, tmp_path, background):
     job = probe(say="a", journal=tmp_path / "journal", gate=tmp_path / "gate")
-    future, report = background(run_job, with_access(board.device, reconnect_seconds=3), job, tmp_path / "out")
+    future, report = background(run_job, with_access(board.device, reconnect_seconds=1), job, tmp_path / "out")
     report.hears("started a")
     cable.plugged = False
     cable.cut()
-    with pytest.raises(BoardLost, match="has not answered for 3 s"):
+    with pytest.raises(BoardLost, match="has not answered for 1 s"):
         future.result()
     with pytest.raises(LinkDown, match=r"cannot reach jetson@127\.0\.0\.1"):
-        run_job(board.device, job, tmp_path / "out")
+        run_job(with_access(board.device, reconnect_seconds=0.1), job, tmp_path / "out")
     (tmp_path / "gate").touch()
+    future, report = background(run_job, board.device, job, tmp_path / "out")
+    report.hears("does not answer; trying again")  # a job's first connection is retried too
     cable.plugged = True
-    assert run_job(board.device, job, tmp_path / "out").result["digest"] == answer_of(job)
+    assert future.result().result["digest"] == answer_of(job)
     assert events(tmp_path / "journal") == ["start a", "end a"]
 
 

@@ -39,7 +39,7 @@ class Soak:
             try:
                 self._arrange(fault if attempt == 0 else "none", board, job, report, out)
                 done = run_job(board.device, job, out, report)
-                if not done.oom_killed:
+                if done.exit_status != 137:
                     return done.result["digest"], (out / "answer").read_bytes()
                 self.losses["killed"] += 1
             except (BoardLost, Cancelled) as error:

@@ -8,6 +8,7 @@ from jetfarm.engines.request import workspace_mb
 from jetfarm.engines.timing_cache import TimingCaches
 from jetfarm.errors import CheckError, InfrastructureError, UsageError
 from jetfarm.records import BoardIdentity
+from tests.devices.jetsons import memory_files
 from tests.engines import models
 from tests.engines.rig import plugin
 
@@ -21,7 +22,7 @@ def test_the_workspace_follows_the_ram(ram_mb, expected):
 
 @ROUTES
 def test_a_build_killed_for_memory_is_retried_smaller_and_says_so(board, tmp_path, variables):
-    rig = board("nano-jp4.6.1", DOUBLE_FREE_MB=300, **variables)
+    rig = board("nano-jp4.6.1", DOUBLE_FREE_MB=300, JETFARM_SYSTEM_ROOT=memory_files(tmp_path, 50), **variables)
     record = rig.build(models.relu(tmp_path / "m.onnx")).record
     assert record.settings["workspace_mb"] == 192
     assert len(record.notes) == 1
@@ -30,10 +31,18 @@ def test_a_build_killed_for_memory_is_retried_smaller_and_says_so(board, tmp_pat
 
 
 def test_a_second_kill_is_named_and_not_retried(board, tmp_path):
-    rig = board("nano-jp4.6.1", DOUBLE_FREE_MB=100)
+    rig = board("nano-jp4.6.1", DOUBLE_FREE_MB=100, JETFARM_SYSTEM_ROOT=memory_files(tmp_path, 50))
     with pytest.raises(InfrastructureError, match=r"(?s)memory ran out.*swap"):
         rig.build(models.relu(tmp_path / "m.onnx"))
     assert len(rig.report.seen) == 1
+
+
+@ROUTES
+def test_a_kill_with_memory_to_spare_is_not_blamed_on_it(board, tmp_path, variables):
+    rig = board("nano-jp4.6.1", DOUBLE_FREE_MB=300, JETFARM_SYSTEM_ROOT=memory_files(tmp_path, 3000), **variables)
+    with pytest.raises(InfrastructureError, match="killed, though the board had memory to spare"):
+        rig.build(models.relu(tmp_path / "m.onnx"))
+    assert rig.report.seen == []
 
 
 def test_a_builder_timeout_gets_one_recorded_retry(board, tmp_path):

@@ -9,6 +9,7 @@ from typing import Any, Dict, Iterator, List, Optional
 from . import board_lock, disk, process
 from .filestore import FileStore, hash_file
 from .job_folder import JobFolder
+from .memory_watch import MemoryWatch
 
 _TICK = 0.1
 _FULL_BYTES = 1 << 20
@@ -36,13 +37,14 @@ def main(path: str, *inherited: str) -> None:
     heart = _Heartbeat(job)
     try:
         locks = [int(descriptor) for descriptor in inherited] + _wait_for_board(spec, heart)
-        started = time.monotonic()
-        status = _run_worker(job, locks, heart)
+        started, memory = time.monotonic(), MemoryWatch()
+        status = _run_worker(job, locks, heart, memory)
     except _Cancelled:
         return
     outcome = {
         "exit_status": status,
         "seconds": time.monotonic() - started,
+        "short_of_memory": memory.ran_short(),
         "disk_full": disk.free_bytes(path) < _FULL_BYTES,  # even with status 0: C++ streams fail silently
         "command": process.shell_command("job_worker", path),
     }  # type: Dict[str, Any]
@@ -65,12 +67,13 @@ def _wait_for_board(spec: Dict[str, Any], heart: _Heartbeat) -> List[int]:
         time.sleep(_TICK)
 
 
-def _run_worker(job: JobFolder, locks: List[int], heart: _Heartbeat) -> int:
+def _run_worker(job: JobFolder, locks: List[int], heart: _Heartbeat, memory: MemoryWatch) -> int:
     # The worker shares the locks: were this process killed, the board would stay held for as long as it is in use.
     worker = subprocess.Popen(process.command("job_worker", job.path), pass_fds=locks, start_new_session=True)
     try:
         while True:
             heart.beat()
+            memory.look()
             try:
                 return process.exit_status(worker.wait(_TICK))
             except subprocess.TimeoutExpired:

@@ -15,6 +15,7 @@ from jetfarm.devices.device import Device, changes
 from jetfarm.devices.errors import BoardBusy, BoardChanged, BoardLost, BoardRebooted, LinkDown
 from jetfarm.devices.job_log import JobLog
 from jetfarm.devices.lease import holder, lease_token
+from jetfarm.devices.patience import Patience
 from jetfarm.devices.sightings import note_change
 from jetfarm.errors import Cancelled, JetfarmError, UsageError
 from jetfarm.files import digest_of, sha256
@@ -24,7 +25,6 @@ from jetfarm.records import BoardIdentity
 _KILLED = 128 + signal.SIGKILL
 _LEAST_SCRATCH = 8 << 20
 _CANCEL_PATIENCE = 15
-_MAX_DROPS = 100  # of one job
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,16 @@ class Job:
 class JobResult:
     result: dict[str, Any] | None  # None if `main` did not return
     exit_status: int  # 128 + N for signal N
-    oom_killed: bool
+    short_of_memory: bool  # whether the board was, at any time during the job
     log: Path
     command: str  # runs it again on the board, until the next job starts there
     seconds: float
     identity: BoardIdentity
     outputs: dict[str, str] = field(default_factory=dict)  # the digest of each file that came back
+
+    @property
+    def oom_killed(self) -> bool:
+        return self.exit_status == _KILLED and self.short_of_memory
 
 
 def run_job(device: Device, job: Job, out: Path, report: Reporter = QUIET) -> JobResult:
@@ -85,9 +89,7 @@ class _Run:
         self._on_board = False
 
     def see_through(self) -> JobResult:
-        name, patience = self._device.name, self._device.access.reconnect_seconds
-        heard: float | None = None
-        drops = 0
+        patience = Patience(self._device.access.reconnect_seconds)
         while True:
             reached = False
             try:
@@ -95,17 +97,7 @@ class _Run:
                     reached = True
                     return self._attempt(connection)
             except LinkDown as error:
-                if reached and drops < _MAX_DROPS:
-                    heard, drops = time.monotonic(), drops + 1
-                    (self._report.warn if drops == 1 else self._report.log)(f"{name}: the link dropped; reconnecting.")
-                elif reached or heard is None:
-                    raise
-                elif time.monotonic() - heard > patience:
-                    raise BoardLost(
-                        f"{name} has not answered for {patience:g} s. {error.message}",
-                        "If it is only cut off, it finishes the job, and the next run fetches the result.",
-                    ) from None
-                self._report.sleep(min(0.1 + (time.monotonic() - heard) / 4, 5))
+                (self._wait_after_drop if reached else self._wait_for_answer)(patience, error)
 
     def cancel(self) -> None:
         """On a new connection: the old one may have been cut in the middle of a message."""
@@ -117,6 +109,26 @@ class _Run:
                 connection.channel.ask("leave", key=self._key, mark="cancelled")
         except JetfarmError:
             self._report.warn(f"{self._device.name} cannot be reached, so {self._job.title} may still be running.")
+
+    def _wait_after_drop(self, patience: Patience, error: LinkDown) -> None:
+        if (pause := patience.after_drop(time.monotonic())) is None:
+            raise error
+        tell = self._report.warn if patience.drops == 1 else self._report.log
+        tell(f"{self._device.name}: the link dropped; reconnecting.")
+        self._report.sleep(pause)
+
+    def _wait_for_answer(self, patience: Patience, error: LinkDown) -> None:
+        name, seconds = self._device.name, self._device.access.reconnect_seconds
+        if (pause := patience.after_no_answer(time.monotonic())) is not None:
+            self._report.status(f"{name} does not answer; trying again")
+            self._report.sleep(pause)
+        elif patience.drops:
+            raise BoardLost(
+                f"{name} has not answered for {seconds:g} s. {error.message}",
+                "If it is only cut off, it finishes the job, and the next run fetches the result.",
+            ) from None
+        else:
+            raise error
 
     def _attempt(self, connection: Connection) -> JobResult:
         identity = self._checked_identity(connection)
@@ -133,11 +145,16 @@ class _Run:
             self._start(connection)
         self._boot = connection.boot
         outcome = self._follow(connection)
-        outputs = self._fetch(connection, outcome)
-        # Any SIGKILL: ours leave no outcome, and the kernel's own count misses earlyoom and is absent on JetPack 4.
-        oom_killed = outcome["exit_status"] == _KILLED
-        status, command, seconds = outcome["exit_status"], outcome["command"], outcome["seconds"]
-        return JobResult(outcome["result"], status, oom_killed, self._log.path, command, seconds, identity, outputs)
+        return JobResult(
+            result=outcome["result"],
+            exit_status=outcome["exit_status"],
+            short_of_memory=outcome["short_of_memory"],
+            log=self._log.path,
+            command=outcome["command"],
+            seconds=outcome["seconds"],
+            identity=identity,
+            outputs=self._fetch(connection, outcome),
+        )
 
     def _checked_identity(self, connection: Connection) -> BoardIdentity:
         device, seen = self._device, connection.identity()

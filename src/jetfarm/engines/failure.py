@@ -13,6 +13,12 @@ from jetfarm.files import copy_atomic, hash_file, remove
 from jetfarm.project import cache_dir
 
 _LOGS_KEPT = 200
+_KILLED_BY_ANOTHER = Cause(
+    id="killed-by-another",
+    cause="The process was killed, though the board had memory to spare.",
+    fix="Find out who or what on the board sent it SIGKILL, and run again.",
+    infrastructure=True,
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,8 @@ def job_failure(done: JobResult, target: Target) -> JobFailure | None:
         cause = Cause(id="refused", cause=f"{result['failure']}.", fix=result["fix"])
     else:
         cause = diagnose(done.log, target, failed=True).cause or Cause(id="unknown", cause="the job failed.")
+    if cause.id == "killed" and not done.short_of_memory:
+        cause = _KILLED_BY_ANOTHER
     return JobFailure(cause, _command(done), _keep(done.log))
 
 
@@ -54,8 +62,6 @@ def logged_failure(done: JobResult, target: Target) -> JobFailure | None:
 
 def _last_words(done: JobResult) -> str:
     """What a shell would have printed."""
-    if done.oom_killed:
-        return "Killed"
     if 128 < done.exit_status < 128 + signal.NSIG:
         return signal.strsignal(done.exit_status - 128) or ""
     return f"[jetfarm] ERROR: the agent exited with status {done.exit_status}"

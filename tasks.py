@@ -10,9 +10,11 @@ from invoke import Context
 from jetfarm.tasks import namespace
 from jetfarm.tasks.command import command
 
+_ROOT = Path(__file__).parent
+
 
 def _python(*args: str) -> int:
-    return subprocess.call([sys.executable, "-m", *args], cwd=Path(__file__).parent)
+    return subprocess.call([sys.executable, "-m", *args], cwd=_ROOT)
 
 
 @command(help={"quick": "Only the tests that need no Docker and no downloads.", "match": "As pytest's -k."})
@@ -22,12 +24,13 @@ def test(c: Context, quick: bool = False, match: str = "") -> int:
     Example: ./inv test --quick
     """
     selection = ["-m", "not docker and not downloads"] if quick else []
-    return (
-        _python("ruff", "check", ".")
-        or _python("ruff", "format", "--check", ".")
-        or _python("mypy")
-        or _python("pytest", "-n", "3", "--dist", "loadfile", "--no-loadscope-reorder", "-k", match, *selection)
-    )
+    if status := _python("ruff", "check", ".") or _python("ruff", "format", "--check", "."):
+        return status
+    # mypy uses one core, and the first tests mostly wait for downloads.
+    with subprocess.Popen([sys.executable, "-m", "mypy"], cwd=_ROOT, stdout=subprocess.PIPE, text=True) as mypy:
+        status = _python("pytest", "-n", "3", "--dist", "loadfile", "--no-loadscope-reorder", "-k", match, *selection)
+        print(f"mypy: {mypy.communicate()[0]}", end="")
+    return status or mypy.returncode
 
 
 @command(help={"only": "The name of a file in benchmarks/. Repeats."}, iterable=["only"])

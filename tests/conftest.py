@@ -1,10 +1,11 @@
 import os
 import signal
-import subprocess
-import sys
+from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.command import run_python
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -29,14 +30,7 @@ def jetfarm(tmp_path):
     """Run the command as a user would, in tmp_path. `status` is the exit status to insist on, or None for any."""
 
     def run(*args, status=0, cwd=tmp_path, env=None, input=""):
-        done = subprocess.run(
-            [sys.executable, "-m", "jetfarm", *map(str, args)],
-            cwd=cwd,
-            env=os.environ | (env or {}),
-            input=input,
-            capture_output=True,
-            text=True,
-        )
+        done = run_python(["-m", "jetfarm", *args], cwd, os.environ | (env or {}), input)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
@@ -45,6 +39,14 @@ def jetfarm(tmp_path):
 
 
 def pytest_collection_modifyitems(items):
-    """Files with Docker tests are the longest, so they start first and the short ones fill the end."""
-    long_files = {item.path for item in items if item.get_closest_marker("docker")}
-    items.sort(key=lambda item: item.path not in long_files)
+    """The demo builds the images, and meanwhile the other workers take files that need none. Short files come last."""
+    marks = defaultdict(set)
+    for item in items:
+        marks[item.path].update(mark.name for mark in item.iter_markers())
+
+    def place(item):
+        if item.path.name == "test_demo.py":
+            return 0
+        return 2 if "docker" in marks[item.path] else 1 if "downloads" in marks[item.path] else 3
+
+    items.sort(key=place)

@@ -30,15 +30,15 @@ class Region:
         return cls(buffer, 0, len(buffer))
 
     def part(self, offset: int, size: int) -> "Region":
-        if offset + size > self.size:
-            raise Damaged("it points past its own end, so it may have been cut short")
+        self._check_end(offset + size)
         return Region(self.buffer, self.start + offset, size)
 
     def read(self) -> bytes:
         return self.buffer[self.start : self.start + self.size]
 
     def unpack(self, layout: str, offset: int = 0) -> tuple[Any, ...]:
-        return struct.unpack(layout, self.part(offset, struct.calcsize(layout)).read())
+        self._check_end(offset + struct.calcsize(layout))
+        return struct.unpack_from(layout, self.buffer, self.start + offset)
 
     def number(self, layout: str, offset: int) -> int:
         return int(self.unpack(layout, offset)[0])
@@ -49,6 +49,10 @@ class Region:
         if offset >= self.size or end < 0:
             raise Damaged("a name lies outside its string table")
         return self.buffer[first:end].decode(errors="replace")
+
+    def _check_end(self, end: int) -> None:
+        if end > self.size:
+            raise Damaged("it points past its own end, so it may have been cut short")
 
 
 @contextmanager

@@ -1,45 +1,58 @@
 """The parts of an ELF file that decide whether it loads.
 
-pyelftools supplies the structures. Its section objects are left alone: they parse whole hash tables, and symbols one
-by one, which takes seconds on a large library and has no bound on a damaged one.
+pyelftools supplies only the names. It parses field by field in Python, and whole hash tables, which takes seconds on a
+large library and has no bound on a damaged one.
 """
 
-import io
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
-from elftools.common.exceptions import ELFError
-from elftools.construct import ConstructError
-from elftools.elf.structs import ELFStructs
+from elftools.elf.enums import ENUM_D_TAG, ENUM_E_MACHINE, ENUM_E_TYPE
 
 from jetfarm.audit.binary import Damaged, Region
 
 MAGIC = b"\x7fELF"
 MOST_ENTRIES = 4096  # in the dynamic section or among the version needs; real libraries have a few dozen
 MOST_NAMES, MOST_NAME_BYTES = 1_000_000, 128 * 1024 * 1024  # in one table
-CPUS = {"EM_AARCH64": "aarch64", "EM_X86_64": "x86_64", "EM_ARM": "arm", "EM_386": "i386"}
-# Of a symbol: name, info and section index; the rest is skipped.
-SYMBOL_LAYOUTS = {64: "IBxH16x", 32: "I8xBxH"}
+CPUS = {"EM_386": "i386"}  # any other is called as in its constant
 STB_LOCAL, STB_WEAK, SHN_UNDEF = 0, 2, 0
 DF_1_PIE = 0x0800_0000
+_TYPES = {number: name for name, number in ENUM_E_TYPE.items()}
+_MACHINES = {number: name for name, number in ENUM_E_MACHINE.items()}
 
 
 @dataclass(frozen=True)
-class Section:
+class _Layouts:
+    """The structures of <elf.h>, less the fields that are not needed."""
+
+    header: str  # e_type, e_machine, e_shoff, e_shnum, e_shstrndx
+    section: str  # sh_name, sh_offset, sh_size, sh_link, sh_info
+    symbol: str  # st_name, st_info, st_shndx
+    dynamic: str  # d_tag, d_val
+    needed_library: str = "2xH4xII"  # vn_cnt, vn_aux, vn_next
+    needed_version: str = "8xII"  # vna_name, vna_next
+
+
+_LAYOUTS = {  # by EI_CLASS: 32 and 64 bits
+    1: _Layouts(header="16xHH12xI12xHH", section="I12xIIII8x", symbol="I8xBxH", dynamic="iI"),
+    2: _Layouts(header="16xHH20xQ12xHH", section="I20xQQII16x", symbol="IBxH16x", dynamic="qQ"),
+}
+_BYTE_ORDERS = {1: "<", 2: ">"}  # by EI_DATA
+
+
+class Section(NamedTuple):
     name: str
-    type: str | int
     offset: int
     size: int
     link: int
     info: int
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(NamedTuple):
     name: str
     defined: bool
     binding: int
@@ -63,28 +76,25 @@ class _Names:
 class Elf:
     def __init__(self, data: Region) -> None:
         magic, width, order = data.unpack("4sBB")
-        if magic != MAGIC or width not in (1, 2) or order not in (1, 2):
+        if magic != MAGIC or width not in _LAYOUTS or order not in _BYTE_ORDERS:
             raise Damaged("its ELF header is not valid")
         self.data = data
-        self.structs = ELFStructs(little_endian=order == 1, elfclass=32 * width)
-        self.structs.create_basic_structs()
-        self.header = _parse(self.structs.Elf_Ehdr, data, 0)
-        self.structs.create_advanced_structs(self.header.e_type, self.header.e_machine, self.header.e_ident.EI_OSABI)
-
-    @property
-    def cpu(self) -> str:
-        return CPUS.get(self.header.e_machine, str(self.header.e_machine).removeprefix("EM_").lower())
+        self._layouts, self._order = _LAYOUTS[width], _BYTE_ORDERS[order]
+        kind, machine, *self._section_table = data.unpack(self._order + self._layouts.header)
+        self.type = _TYPES.get(kind, str(kind))  # such as ET_DYN
+        machine = _MACHINES.get(machine, str(machine))
+        self.cpu = CPUS.get(machine, machine.removeprefix("EM_").lower())
 
     @cached_property
     def sections(self) -> list[Section]:
-        header = self.header
-        if header.e_shstrndx >= header.e_shnum:
+        start, count, of_names = self._section_table
+        if of_names >= count:
             raise Damaged("it has no table of sections")
-        size = self.structs.Elf_Shdr.sizeof()
-        table = self.data.part(header.e_shoff, header.e_shnum * size)
-        rows = [_parse(self.structs.Elf_Shdr, table, offset) for offset in range(0, table.size, size)]
-        names = _Names(self.data.part(rows[header.e_shstrndx].sh_offset, rows[header.e_shstrndx].sh_size))
-        return [Section(names.string(r.sh_name), r.sh_type, r.sh_offset, r.sh_size, r.sh_link, r.sh_info) for r in rows]
+        layout = struct.Struct(self._order + self._layouts.section)
+        rows = list(layout.iter_unpack(self.data.part(start, count * layout.size).read()))
+        _, offset, size, _, _ = rows[of_names]
+        names = _Names(self.data.part(offset, size))
+        return [Section(names.string(name), *rest) for name, *rest in rows]
 
     def section(self, name: str) -> Section | None:
         return next((section for section in self.sections if section.name == name), None)
@@ -95,15 +105,14 @@ class Elf:
     @property
     def is_program(self) -> bool:
         """A position-independent program has the type of a library, but cannot be loaded as one."""
-        return any(entry.d_tag == "DT_FLAGS_1" and entry.d_val & DF_1_PIE for entry in self._dynamic())
+        return any(flags & DF_1_PIE for flags in self._dynamic("DT_FLAGS_1"))
 
     def dynamic_strings(self, tag: str) -> tuple[str, ...]:
         """The values of a dynamic tag that names something, such as DT_NEEDED."""
         section = self.section(".dynamic")
         if section is None:
             return ()
-        names = self._strings(section)
-        return tuple(names.string(entry.d_val) for entry in self._dynamic() if entry.d_tag == tag)
+        return tuple(map(self._strings(section).string, self._dynamic(tag)))
 
     def needed_versions(self) -> frozenset[str]:
         """The symbol versions that the loader will ask for, such as GLIBC_2.17."""
@@ -114,7 +123,7 @@ class Elf:
         section = self.section(table_name)
         if section is None:
             return
-        layout = struct.Struct(("<" if self.structs.little_endian else ">") + SYMBOL_LAYOUTS[self.structs.elfclass])
+        layout = struct.Struct(self._order + self._layouts.symbol)
         if section.size % layout.size:
             raise Damaged("its symbol table ends inside a symbol")
         names = self._strings(section)
@@ -128,11 +137,13 @@ class Elf:
     def exports(self) -> frozenset[str]:
         return frozenset(s.name for s in self.symbols() if s.defined and s.binding != STB_LOCAL)
 
-    def _dynamic(self) -> Iterator[Any]:
+    def _dynamic(self, wanted: str) -> Iterator[int]:
         if section := self.section(".dynamic"):
-            table = self.content(section)
-            for offset in islice(range(0, table.size, self.structs.Elf_Dyn.sizeof()), MOST_ENTRIES):
-                yield _parse(self.structs.Elf_Dyn, table, offset)
+            table, layout = self.content(section), self._order + self._layouts.dynamic
+            for offset in islice(range(0, table.size, struct.calcsize(layout)), MOST_ENTRIES):
+                tag, value = table.unpack(layout, offset)
+                if tag == ENUM_D_TAG[wanted]:
+                    yield value
 
     def _strings(self, section: Section) -> _Names:
         if section.link >= len(self.sections):
@@ -142,17 +153,10 @@ class Elf:
     def _walk_versions(self, section: Section) -> Iterator[str]:
         table, names, offset = self.content(section), self._strings(section), 0
         for _ in range(min(section.info, MOST_ENTRIES)):
-            library = _parse(self.structs.Elf_Verneed, table, offset)
-            position = offset + library.vn_aux
-            for _ in range(library.vn_cnt):
-                version = _parse(self.structs.Elf_Vernaux, table, position)
-                yield names.string(version.vna_name)
-                position += version.vna_next
-            offset += library.vn_next
-
-
-def _parse(structure: Any, data: Region, offset: int) -> Any:
-    try:
-        return structure.parse_stream(io.BytesIO(data.part(offset, structure.sizeof()).read()))
-    except (ConstructError, ELFError) as error:
-        raise Damaged("one of its ELF headers is not valid") from error
+            count, first, next_library = table.unpack(self._order + self._layouts.needed_library, offset)
+            position = offset + first
+            for _ in range(count):
+                name, next_version = table.unpack(self._order + self._layouts.needed_version, position)
+                yield names.string(name)
+                position += next_version
+            offset += next_library

@@ -26,10 +26,10 @@ def judge_engine(facts: EngineFacts, target: Target) -> list[Check]:
         Check(name=name, verdict=VERDICTS[fits], detail=detail, fix=rebuild if fits is False else "")
         for name, (fits, detail) in findings.items()
     ]
-    return [*checks, check_integrity(facts)]
+    return [*checks, _check_integrity(facts)]
 
 
-def check_integrity(facts: EngineFacts) -> Check:
+def _check_integrity(facts: EngineFacts) -> Check:
     fix = "Copy it again, or build it again." if facts.intact is False else ""
     return Check(name="integrity", verdict=VERDICTS[facts.intact], detail=facts.integrity, fix=fix)
 

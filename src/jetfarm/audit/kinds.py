@@ -34,7 +34,7 @@ def is_library(data: Region) -> bool:
     if not _head(data).startswith(MAGIC):
         return False
     elf = Elf(data)
-    return elf.header.e_type == "ET_DYN" and not elf.is_program
+    return elf.type == "ET_DYN" and not elf.is_program
 
 
 def what_it_is(data: Region, name: str) -> str:
@@ -46,7 +46,7 @@ def what_it_is(data: Region, name: str) -> str:
         elf = Elf(data)
         if elf.cpu == "cuda":
             return "a bare cubin: GPU code with no library around it."
-        return ELF_KINDS.get(elf.header.e_type, "an ELF file for {cpu}.").format(cpu=elf.cpu)
+        return ELF_KINDS.get(elf.type, "an ELF file for {cpu}.").format(cpu=elf.cpu)
     by_content = (kind for pattern, kind in BY_CONTENT.items() if re.match(pattern, head))
     by_suffix = (kind for suffix, kind in BY_SUFFIX.items() if name.lower().endswith(suffix))
     fallback = "binary data of no kind that jetfarm knows." if b"\0" in head else "text."

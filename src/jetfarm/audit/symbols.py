@@ -97,7 +97,7 @@ def _find(soname: str, folders: Sequence[Path]) -> Provider | None:
 
 
 def _read(path: Path) -> Provider | None:
-    return _read_once(path.resolve(), path.stat().st_mtime_ns) if path.is_file() else None
+    return _read_once(path, path.stat().st_mtime_ns) if path.is_file() else None
 
 
 @lru_cache(maxsize=64)

@@ -57,7 +57,9 @@ def test_a_board_has_its_range_of_jetpacks_and_its_bare_name_means_the_last(boar
     assert (CATALOG.target(board).name, CATALOG.target(board).board.sm) == (f"{board}-jp{last}", sm)
 
 
-@pytest.mark.parametrize("typed", ["Nano-JP4.6", " nano_jp4.6 ", "nano-4.6", "nano-jp4.6.0", "nano jetpack 4.6"])
+@pytest.mark.parametrize(
+    "typed", ["Nano-JP4.6", " nano_jp4.6 ", "nano-4.6", "nano-jp4.6.0", "nano jetpack 4.6", "Jetson Nano 4.6"]
+)
 def test_other_spellings_name_the_same_target(typed):
     assert CATALOG.target(typed).name == "nano-jp4.6"
 
@@ -73,6 +75,7 @@ def test_other_spellings_name_the_same_target(typed):
         ("nanno-jp4.6.1", "Did you mean nano-jp4.6.1?"),
         ("thor-emu", "nano-emu, tx2-emu"),
         ("", "unknown target"),
+        ("nano,tx2", "Give --target once for each"),
     ],
 )
 def test_an_impossible_pair_is_refused_with_the_nearest_possible_one(typed, message):

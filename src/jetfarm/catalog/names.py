@@ -11,7 +11,12 @@ _PAIR = re.compile(r"(?P<board>.+?)(?:-(?:jp|jetpack)?-?(?P<jetpack>\d{1,4}(?:\.
 
 
 def resolve(typed: str, targets: Sequence[Target]) -> Target:
-    name = re.sub(r"[\s_]+", "-", typed.strip().lower())[:100]
+    if "," in typed:
+        raise UsageError(
+            f'unknown target "{typed[:100]}": that is a list.',
+            "Give --target once for each, or in a pipeline put the list in [brackets].",
+        )
+    name = re.sub(r"[\s_]+", "-", typed.strip().lower()).removeprefix("nvidia-").removeprefix("jetson-")[:100]
     if exact := next((target for target in targets if target.name == name), None):
         return exact
     parts = _PAIR.fullmatch(name)

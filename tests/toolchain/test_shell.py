@@ -8,7 +8,7 @@ import pytest
 
 from jetfarm.containers.base import ensure_base_image
 from jetfarm.containers.client import docker_client
-from jetfarm.errors import Cancelled
+from jetfarm.errors import Cancelled, InfrastructureError
 from jetfarm.progress import Reporter
 from jetfarm.toolchain.shell import Mount, shell_in
 from tests.support.boards import until
@@ -42,6 +42,16 @@ def test_threads_each_get_their_own_output_and_status(image, tmp_path):
     assert [path.stat().st_uid for path in folder.iterdir()] == [os.getuid()] * 3
 
 
+def test_a_program_leaves_nothing_to_the_next(image, tmp_path):
+    with shell_in(image, [Mount(tmp_path, "/src")]) as shell:
+        first = output(shell, 'printf "a\\n\\n$WORD"; cat', cwd=shell.path(tmp_path), env={"WORD": "no\nnewline"})
+        assert first == (0, ["a", "", "no", "newline"])
+        assert output(shell, "trap '' TERM; kill 0") == (0, [])
+        assert shell.run(["no such program"]) == 127
+        assert output(shell, 'echo "[$WORD]"; test "$PWD" != "$1"', shell.path(tmp_path)) == (0, ["[]"])
+        assert output(shell, "seq 100000")[1] == [str(n + 1) for n in range(100_000)]
+
+
 def test_ctrl_c_ends_a_running_program(image, tmp_path):
     report, mount = Reporter(), f"/{uuid.uuid4()}"
     with pytest.raises(Cancelled), shell_in(image, [Mount(tmp_path, mount)]) as shell:
@@ -56,6 +66,18 @@ class TestContainer:
         with shell_in(image, [Mount(tmp_path, "/src")]) as shell:
             assert output(shell, "tail -n +2 /proc/net/route") == (0, [])
             assert "Read-only file system" in output(shell, "touch /src/file")[1][0]
+
+    def test_stopping_it_from_outside_is_not_laid_at_the_programs_door(self, image, tmp_path):
+        mount = f"/{uuid.uuid4()}"
+
+        def stop(line):
+            docker_client().api.kill(containers_with(mount)[0]["Id"])
+
+        with (
+            shell_in(image, [Mount(tmp_path, mount)]) as shell,
+            pytest.raises(InfrastructureError, match="from outside"),
+        ):
+            shell.run(["sh", "-c", "echo started; sleep 3000"], on_line=stop)
 
     def test_it_goes_when_jetfarm_is_killed(self, image, tmp_path):
         mount = f"/{uuid.uuid4()}"

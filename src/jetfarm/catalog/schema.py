@@ -1,13 +1,14 @@
 """The files in targets/ that describe boards, systems and JetPacks."""
 
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, cast
 
 from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, PositiveInt
 
 from jetfarm.catalog.version import Version
 from jetfarm.project import Project
-from jetfarm.yamlfile import Name, Schema, listed, load_yaml, lowered
+from jetfarm.yamlfile import Name, Schema, SchemaT, listed, load_yaml, lowered
 
 T = TypeVar("T")
 Many = Annotated[tuple[T, ...], BeforeValidator(listed)]
@@ -75,6 +76,16 @@ def data_files(project: Project, pattern: str) -> list[Path]:
     return [path for folder in reversed(project.folders("targets")) for path in sorted(folder.glob(pattern))]
 
 
+def load_data(path: Path, schema: type[SchemaT]) -> SchemaT:
+    """A file of targets/. Every compile step asks for some, so each is parsed again only once it has changed."""
+    return cast(SchemaT, _parsed(path, schema, path.read_bytes()))
+
+
+@lru_cache(maxsize=64)
+def _parsed(path: Path, schema: type[Schema], _content: bytes) -> Schema:
+    return load_yaml(path, schema)
+
+
 def load_systems(project: Project) -> dict[str, System]:
-    files = [load_yaml(path, SystemsFile) for path in data_files(project, "systems.yaml")]
+    files = [load_data(path, SystemsFile) for path in data_files(project, "systems.yaml")]
     return {name: system for file in files for name, system in file.systems.items()}

@@ -55,7 +55,9 @@ class Compilation:
         return digest_of(self.staged)[:8]
 
     def _for_host(self, ccache: Sequence[str]) -> str:
-        return shlex.join([*ccache, *self.argv, flags.seed(self.key), "-c", self.staged, "-o", self.object])
+        """The kit's objects are shared as they are, so ccache would only add a pass over their headers."""
+        launcher = () if self.folder == KIT_OBJECTS else ccache
+        return shlex.join([*launcher, *self.argv, flags.seed(self.key), "-c", self.staged, "-o", self.object])
 
     def _for_gpu(self) -> str:
         """No two targets share this object, and ccache's extra pass over the headers would add to its time."""

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 _COMMENT_OR_LITERAL = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.DOTALL)
@@ -44,26 +44,34 @@ def parse_includes(text: bytes) -> tuple[Include, ...]:
 
 
 def follow_includes(starts: Sequence[Path], folders: Sequence[Path]) -> Reach:
-    files, outside, computed = set(starts), set(), False
-    pending = list(starts)
+    """It runs several times for each build, so it works on strings: pathlib would take most of its time."""
+    searched = [str(folder) for folder in folders]
+    files, outside, computed = {str(start) for start in starts}, set(), False
+    matches = cache(_matches)
+    pending = list(files)
     while pending:
         path = pending.pop()
-        status = path.stat()
+        status = os.stat(path)
         for include in _includes_of(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
             if not include.name:
                 computed = True
                 continue
-            # Every match counts, not just the first, because #include_next goes on to the others.
-            places = [path.parent, *folders] if include.quoted else folders
-            candidates = (os.path.normpath(os.path.join(place, include.name)) for place in places)
-            found = {Path(each) for each in candidates if not os.path.isabs(include.name) and os.path.isfile(each)}
+            places = [os.path.dirname(path), *searched] if include.quoted else searched
+            found = matches(include.name, *places)
             if not found:
                 outside.add(include.name)
             pending += found - files
             files |= found
-    return Reach(frozenset(files), frozenset(outside), computed)
+    return Reach(frozenset(map(Path, files)), frozenset(outside), computed)
+
+
+def _matches(name: str, *folders: str) -> set[str]:
+    """Every match counts, not just the first, because #include_next goes on to the others."""
+    if os.path.isabs(name):
+        return set()
+    return set(filter(os.path.isfile, (os.path.normpath(os.path.join(folder, name)) for folder in folders)))
 
 
 @lru_cache(maxsize=8192)
-def _includes_of(path: Path, *_stamp: int) -> tuple[Include, ...]:
-    return parse_includes(path.read_bytes())
+def _includes_of(path: str, *_stamp: int) -> tuple[Include, ...]:
+    return parse_includes(Path(path).read_bytes())

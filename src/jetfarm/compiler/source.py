@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jetfarm.catalog.load import load_catalog
@@ -76,9 +77,8 @@ class PluginSource:
         return contents.inferred_libraries | set(contents.settings.libraries)
 
     def label(self, path: Path) -> str:
-        if path.is_relative_to(KIT):
-            return str(KIT_LABEL / path.relative_to(KIT))
-        return os.path.relpath(path, self.root)
+        inside = within_kit(path)
+        return str(KIT_LABEL / inside) if inside else os.path.relpath(path, self.root)
 
     def contents(self, target: Target) -> Contents:
         settings = self.spec.settings_for(target)
@@ -93,10 +93,9 @@ class PluginSource:
         reaches = {source: self._reach(source, own_folders, settings) for source in sources}
         units = [Unit(source, reach.files) for source, reach in reaches.items()]
         files = {path for unit in units for path in unit.files}
-        if any(path.is_relative_to(KIT / "jetfarm") for path in files):
+        if any(inside.is_relative_to("jetfarm") for inside in filter(None, map(within_kit, files))):
             require_registry(target)
-            runtime = sorted((KIT / "src").glob("*.cpp"))
-            units += [Unit(path, follow_includes([path], (KIT, KIT_ABI)).files, in_kit=True) for path in runtime]
+            units += _kit_units()
             files |= {KIT_EXPORTS}.union(*(unit.files for unit in units))
         inferred = frozenset(name for reach in reaches.values() for name in libraries_included(reach.outside))
         return Contents(settings, own_folders, tuple(units), frozenset(files), inferred)
@@ -124,6 +123,19 @@ class PluginSource:
             raise UsageError(f"{self.spec_file}: includes: {missing} is not a folder.", f"Paths start at {root}.")
         usual = [] if self.spec.builds_itself else [folder for folder in (root, root / "include") if folder.is_dir()]
         return tuple(dict.fromkeys([*listed, *usual]))
+
+
+@lru_cache(maxsize=8192)
+def within_kit(path: Path) -> Path | None:
+    """The path from the kit's folder, if it lies there."""
+    return path.relative_to(KIT) if path.is_relative_to(KIT) else None
+
+
+@cache
+def _kit_units() -> tuple[Unit, ...]:
+    """The kit's host code is the same for every plugin, and like jetfarm's own it is listed once in a process."""
+    sources = sorted((KIT / "src").glob("*.cpp"))
+    return tuple(Unit(path, follow_includes([path], (KIT, KIT_ABI)).files, in_kit=True) for path in sources)
 
 
 def find_plugin(project: Project, name_or_folder: str, base: Path) -> PluginSource:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from jetfarm.compiler.source import KIT, Contents, PluginSource
+from jetfarm.compiler.source import Contents, PluginSource, within_kit
 from jetfarm.errors import UsageError
 from jetfarm.files import remove
 
@@ -31,12 +31,12 @@ class Stage:
 
     @classmethod
     def of(cls, source: PluginSource, contents: Contents) -> "Stage":
-        paths = (source.root, *contents.include_folders, *(path.parent for path in contents.files))
-        return cls(Path(os.path.commonpath([source.root, *(path for path in paths if not path.is_relative_to(KIT))])))
+        folders = {*contents.include_folders, *(path.parent for path in contents.files)}
+        return cls(Path(os.path.commonpath([source.root, *(each for each in folders if not within_kit(each))])))
 
     def name(self, path: Path) -> str:
-        folder, top = (KIT_NAME, KIT) if path.is_relative_to(KIT) else (PLUGIN, self.top)
-        return os.path.normpath(folder / path.relative_to(top))
+        folder, rest = (KIT_NAME, inside) if (inside := within_kit(path)) else (PLUGIN, path.relative_to(self.top))
+        return os.path.normpath(f"{folder}/{rest}")
 
     def argument(self, path: Path) -> str:
         """A name for a compiler's command line. nvcc hands it to a shell inside double quotes, and splits at commas."""

@@ -4,19 +4,17 @@ Each toolchain has sources/, which its shell can only read, and builds/. In both
 """
 
 import re
-import threading
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from jetfarm.compiler.cache import in_use, toolchain_folder
 from jetfarm.compiler.job import Job
+from jetfarm.compiler.shells import borrow_shell
 from jetfarm.compiler.staging import FIXED_TIME, GENERATED, KIT_NAME, PLUGIN, SHARED, Files, mirror
 from jetfarm.files import file_lock, remove
 from jetfarm.progress import Reporter
-from jetfarm.toolchain.model import Toolchain
-from jetfarm.toolchain.shell import Mount, Shell, open_shell
+from jetfarm.toolchain.shell import Shell
 
 _PROGRESS = re.compile(r"\[\d+/\d+\] ")
 _ENVIRONMENT = {
@@ -66,42 +64,11 @@ class Workspace:
         return status == 0, lines
 
 
-class _Shells:
-    """Builds that overlap share one container for each toolchain: starting one costs a third of a small plugin."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users: Counter[Path] = Counter()
-        self._open: dict[Path, tuple[Shell, ExitStack]] = {}
-
-    @contextmanager
-    def borrow(self, toolchain: Toolchain, sources: Path, builds: Path) -> Iterator[Shell]:
-        with self._lock:
-            if builds not in self._open:
-                stack = ExitStack()
-                mounts = [Mount(sources, "/jetfarm/sources"), Mount(builds, "/jetfarm/builds", writable=True)]
-                self._open[builds] = stack.enter_context(open_shell(toolchain, mounts)), stack
-            self._users[builds] += 1
-            shell, stack = self._open[builds]
-        try:
-            yield shell
-        finally:
-            with self._lock:
-                self._users[builds] -= 1
-                if last := not self._users[builds]:
-                    del self._open[builds]
-            if last:
-                stack.close()
-
-
-_SHELLS = _Shells()
-
-
 @contextmanager
 def open_workspace(job: Job, report: Reporter) -> Iterator[Workspace]:
     with in_use(job.toolchain.digest, report):
         sources, builds = (toolchain_folder(job.toolchain.digest, part) for part in ("sources", "builds"))
         slot = f"{job.source.name}-sm{job.target.board.sm}"
-        with file_lock(sources / f"{slot}.lock", report), _SHELLS.borrow(job.toolchain, sources, builds) as shell:
+        with file_lock(sources / f"{slot}.lock", report), borrow_shell(job.toolchain, sources, builds) as shell:
             (builds / slot).mkdir(exist_ok=True)
             yield Workspace(sources / slot, builds / slot, shell, builds / "ccache", report)

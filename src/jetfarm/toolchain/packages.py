@@ -6,11 +6,11 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from jetfarm.catalog.schema import Many, data_files
+from jetfarm.catalog.schema import Many, data_files, load_data
 from jetfarm.errors import UsageError, did_you_mean
 from jetfarm.project import Project
 from jetfarm.toolchain.options import Address, Sha256
-from jetfarm.yamlfile import Schema, load_yaml
+from jetfarm.yamlfile import Schema
 
 
 class Package(Schema):
@@ -62,4 +62,4 @@ def load_packages(project: Project, name: str) -> PackageList:
     files = package_files(project)
     if name not in files:
         raise UsageError(f"targets/packages/{name}.yaml does not exist.{did_you_mean(name, files)}")
-    return load_yaml(files[name], PackageList)
+    return load_data(files[name], PackageList)

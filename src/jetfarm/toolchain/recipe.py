@@ -2,6 +2,7 @@
 
 import os
 import platform
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -66,12 +67,16 @@ def choose_recipe(
         recipe, evidence = _from_packages(recipe, target, source, libraries, project)
     pinned = [[package.file, package.sha256] for package in recipe.compiler + recipe.sysroot]
     settled = recipe.model_dump(mode="json", exclude={"compiler", "sysroot", "mirror", "folder", "project"})
-    scripts = [sha256(path) for path in sorted(shipped("docker", "builder").rglob("*")) if path.is_file()]
-    return _with(recipe, key=digest_of([_LAYOUT, settled, pinned, scripts, evidence]))
+    return _with(recipe, key=digest_of([_LAYOUT, settled, pinned, _builder_scripts(), evidence]))
 
 
 def host_arch() -> Literal["amd64", "arm64"]:
     return "arm64" if platform.machine() in ("aarch64", "arm64") else "amd64"
+
+
+@cache
+def _builder_scripts() -> list[str]:
+    return [sha256(path) for path in sorted(shipped("docker", "builder").rglob("*")) if path.is_file()]
 
 
 def _with(recipe: Recipe, **changes: object) -> Recipe:

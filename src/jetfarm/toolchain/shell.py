@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 
 from jetfarm.containers.client import LABEL, docker_client, docker_errors
+from jetfarm.containers.session import Session
 from jetfarm.containers.streams import cancellable, lines_of
 from jetfarm.errors import InfrastructureError
 from jetfarm.progress import QUIET, Reporter
@@ -81,6 +82,7 @@ class _Container(Shell):
     def __init__(self, container: str, mounts: Sequence[Mount]) -> None:
         self._container = container
         self._mounts = sorted(mounts, key=lambda mount: len(mount.source.parts), reverse=True)
+        self._idle: list[Session] = []
 
     def path(self, host_path: Path) -> str:
         for mount in self._mounts:
@@ -89,16 +91,21 @@ class _Container(Shell):
         raise ValueError(f"{host_path} is in no mount")
 
     def _run(self, argv: list[str], cwd: str | None, env: dict[str, str], on_line: OnLine, report: Reporter) -> int:
-        api = docker_client().api
-        with docker_errors(f"run {argv[0]} in the builder"):
-            job = api.exec_create(self._container, argv, workdir=cwd, environment=env)["Id"]
-            for line in lines_of(cancellable(lambda: api.exec_start(job, stream=True), report)):
-                on_line(line)
-            while (state := api.exec_inspect(job))["Running"]:
-                report.sleep(0.02)
-            if state["ExitCode"] and not api.inspect_container(self._container)["State"]["Running"]:
-                raise InfrastructureError("the builder's container was stopped from outside.", "Run again.")
-        return int(state["ExitCode"])
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = Session(self._container)
+        try:
+            status = session.run(argv, cwd, env, on_line, report)
+        except BaseException:
+            session.close()
+            raise
+        self._idle.append(session)
+        return status
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
 
 @contextmanager
@@ -141,8 +148,8 @@ def shell_in(image: str | None, mounts: Sequence[Mount]) -> Iterator[Shell]:
         with docker_errors(f"start a container of {image}"):
             lifeline = api.attach_socket(container, {"stdin": 1, "stream": 1})
             api.start(container)
-        with closing(lifeline):
-            yield _Container(container, mounts)
+        with closing(lifeline), closing(_Container(container, mounts)) as shell:
+            yield shell
     finally:
         with suppress(InfrastructureError), docker_errors("remove the builder's container"):
             api.remove_container(container, force=True)

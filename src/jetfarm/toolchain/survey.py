@@ -100,8 +100,8 @@ class Survey:
     def _tensorrt_include(self, places: Places) -> str:
         header = self._need("TensorRT's headers", [f"{folder}/NvInfer.h" for folder in places.tensorrt_include])
         folder = header.rpartition("/")[0]
-        text = self.output(["cat", self._existing([f"{folder}/{name}" for name in TENSORRT_HEADERS])[0]], "read")
-        found = tensorrt_version(text)
+        versioned = self._existing([f"{folder}/{name}" for name in TENSORRT_HEADERS])[0]
+        found = tensorrt_version(self.output(["cat", versioned], f"read {versioned}"))
         # A board is right about its own TensorRT, which its owner may have upgraded.
         if found and not (self._recipe.source == "device" and found.major == self._recipe.tensorrt.major):
             self._expect("TensorRT", found, self._recipe.tensorrt)

@@ -52,6 +52,8 @@ class Compile(Step):
     def run(self, work: Work) -> LibraryRecord:
         from jetfarm.compiler.build import compile_plugin
         from jetfarm.toolchain.provide import provide_toolchain
+        from jetfarm.toolchain.stored import stored_toolchain
 
-        toolchain = provide_toolchain(self.recipe, work.report)
+        # The setup has just asked Docker for its image.
+        toolchain = stored_toolchain(self.recipe) or provide_toolchain(self.recipe, work.report)
         return compile_plugin(self.source, self.target, toolchain, work.out, work.report)

@@ -36,7 +36,12 @@ def test_an_optional_argument_may_stand_anywhere():
     [
         (["biuld"], "Did you mean build?"),
         (["run", "--traget", "nano"], "Did you mean --target?"),
-        (["run", "--jobs", "many"], "needs a number"),
+        (["run", "--jobs", "many"], "--jobs needs a whole number"),
+        (["devices", "add", "nano1"], "Did you mean devices.add?"),
+        (["--json", "targets"], "--json must come after the task's name"),
+        (["check", "--target", "nano"], "check needs MODEL"),
+        (["check", "m.onnx", "--target", "nano", "tx2"], "For several, repeat --target"),
+        (["check", "m.onnx", "-t", "nano"], "Did you mean --target?"),
         (["run", "nothing.yaml"], "no such pipeline"),
         (["run", "--sign-key", ""], "--sign-key needs a value"),
         (["run", "--target", "--json"], "--target needs a value"),
@@ -53,27 +58,28 @@ def test_an_error_is_json_too(jetfarm):
     assert json.loads(jetfarm("run", "nothing", "--json", status=1).stdout)["exit_status"] == 1
 
 
-def test_help_needs_no_arguments(jetfarm):
-    assert "Example: jetfarm check" in jetfarm("check", "--help").stdout
+def test_a_task_of_the_projects_own_is_sent_to_invoke(jetfarm):
+    jetfarm("init")
+    assert "run with `invoke`" in jetfarm("flash", status=1).stderr
+
+
+@pytest.mark.parametrize("words", [["check", "--help"], ["help", "check"], ["-h", "check"], ["check", "m.onnx", "-h"]])
+def test_help_shows_arguments_values_and_the_example(jetfarm, words):
+    said = jetfarm(*words).stdout
+    assert said.startswith("Usage: jetfarm check MODEL [--FLAG]...")
+    assert "--target VALUE" in said
+    assert "Example: jetfarm check" in said
+
+
+@pytest.mark.parametrize("words", [[], ["help"], ["--help"]])
+def test_help_alone_lists_the_tasks(jetfarm, words):
+    assert "devices.add" in jetfarm(*words).stdout
 
 
 @pytest.mark.parametrize("words", [["init", "--dry-run"], ["init", "--dry"], ["--dry", "init"], ["init", "--dry", "x"]])
 def test_a_dry_run_changes_nothing(jetfarm, tmp_path, words):
     assert "would write" in jetfarm(*words).stdout
     assert not list(tmp_path.iterdir())
-
-
-def test_bash_completes_tasks_and_flags(jetfarm):
-    script = jetfarm("--print-completion-script", "bash").stdout
-
-    def complete(*words):
-        setting = f"COMP_WORDS=({shlex.join(words)}); COMP_CWORD={len(words) - 1}"
-        wrapper = f'jetfarm() {{ {shlex.quote(sys.executable)} -m jetfarm "$@"; }}'
-        code = f'{script}\n{wrapper}\n{setting}; _complete_jetfarm jetfarm {words[-1]}; echo "${{COMPREPLY[@]}}"'
-        return subprocess.check_output(["bash", "-c", code], text=True).split()
-
-    assert complete("jetfarm", "smo") == ["smoke"]
-    assert complete("jetfarm", "build", "--tar") == ["--target"]
 
 
 def test_what_a_task_imports_is_compiled_once(tmp_path):

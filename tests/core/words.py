@@ -1,6 +1,6 @@
 from invoke.parser import Parser, ParserContext
 
-from jetfarm.cli import contexts_by_name, spelled_out
+from jetfarm.cli.words import contexts_by_name, spelled_out
 from jetfarm.tasks import namespace
 
 

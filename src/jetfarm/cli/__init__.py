@@ -1,0 +1,68 @@
+"""The `jetfarm` command: Invoke with the same tasks, and a command line that reads as other programs' do."""
+
+import signal
+import sys
+
+from invoke.exceptions import Exit
+from invoke.program import Program
+
+from jetfarm import __version__
+from jetfarm.cli import completion, usage
+from jetfarm.cli.words import contexts_by_name, spelled_out, task_named
+from jetfarm.tasks import namespace
+
+
+class _Program(Program):
+    def parse_core(self, argv: list[str] | None) -> None:
+        # Invoke turns bytecode off, and what the tasks import later would be compiled again at every start.
+        setting = sys.dont_write_bytecode
+        super().parse_core(argv)
+        sys.dont_write_bytecode = setting
+
+    def parse_core_args(self) -> None:
+        super().parse_core_args()
+        if shell := self.args["print-completion-script"].value:
+            print(completion.script(shell, self.binary), end="")
+            raise Exit
+
+    def parse_tasks(self) -> None:
+        if self.args.complete.value:
+            typed = sys.argv[sys.argv.index("--") + 2 :] if "--" in sys.argv else []  # Invoke drops an empty last word
+            for candidate in completion.candidates(typed, contexts_by_name(self.collection)):
+                print(candidate)
+            raise Exit
+        if words := self.core.unparsed:
+            contexts = contexts_by_name(self.collection)
+            if words[0] == "help" or {"--help", "-h"} & set(words):
+                subject = [word for word in words if word not in ("help", "--help", "-h")]
+                self.args.help.set_value(task_named(subject, contexts).name if subject else True, cast=False)
+                self.core.unparsed = []
+            else:
+                self.core.unparsed = spelled_out(words, contexts, self.initial_context)
+        super().parse_tasks()
+
+    def parse_cleanup(self) -> None:
+        # Help and lists end quietly in `| head`. Tasks must not: they also write to sockets.
+        previous = signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        super().parse_cleanup()
+        signal.signal(signal.SIGPIPE, previous)
+
+    def print_help(self) -> None:
+        print(usage.overview(self.binary))
+        if self.namespace is not None:
+            self.list_tasks()
+
+    def print_task_help(self, name: str) -> None:
+        task = self.parser.contexts[name]
+        print(usage.heading(self.binary, name, task, self.collection[name].__doc__ or ""))
+        if rows := usage.rows(task):
+            self.print_columns(rows)
+
+
+def main() -> None:
+    _Program(namespace=namespace, version=__version__, name="jetfarm", binary="jetfarm").run()
+
+
+def checkout() -> None:
+    """./inv, which takes its tasks from tasks.py."""
+    _Program(version=__version__, name="jetfarm", binary="./inv").run()

@@ -6,6 +6,7 @@ import time
 import uuid
 
 import pytest
+from docker.types import Mount
 
 from jetfarm.containers.client import docker_client
 from jetfarm.containers.images import stamp_of
@@ -13,7 +14,7 @@ from jetfarm.errors import UsageError
 from jetfarm.files import file_lock, write_atomic
 from jetfarm.plan.store import Store
 from jetfarm.project import cache_dir
-from jetfarm.release.gc import parse_size
+from jetfarm.release.gc import collect_cache, parse_size
 from jetfarm.release.gc_images import Image, choose_images, trim_images
 
 DAY = 86400
@@ -83,8 +84,8 @@ def test_gc_trims_the_store_but_not_under_a_running_job(jetfarm, tmp_path):
 def cache(tmp_path, monkeypatch):
     """A cache of its own, with files of 1 MB, from the one used longest ago to the latest."""
     monkeypatch.setenv("JETFARM_CACHE", str(tmp_path / "cache"))
-    names = ["downloads/wheel-1/a.whl", "headers/1/0/a.h", "digests/1-2", "toolchains/1/lib/a.so", "downloads/2"]
-    paths = [cache_dir() / name for name in [*names, "compile/1/objects/a.o"]]
+    names = ["downloads/wheel-1/a.whl", "headers/1/0/a.h", "digests/1-2", "tensorflow/1/ready", "timing/1/a.cache"]
+    paths = [cache_dir() / name for name in [*names, "toolchains/1/lib/a.so", "downloads/2", "compile/1/objects/a.o"]]
     for day, path in enumerate(paths, 1):
         write_atomic(path, os.urandom(10**6))
         os.utime(path, (day * DAY, DAY))
@@ -95,18 +96,38 @@ def test_gc_bounds_the_cache_by_dropping_objects_and_what_was_read_longest_ago(j
     predicted = json.loads(jetfarm("gc", "--cache", "2.5MB", "--dry-run", "--json").stdout)
     assert all(path.exists() for path in cache)
     assert json.loads(jetfarm("gc", "--cache", "2.5MB", "--json").stdout) == predicted
-    assert [path for path in cache if path.exists()] == cache[3:5]
+    assert [path for path in cache if path.exists()] == cache[5:7]
     assert os.listdir(cache_dir("downloads")) == ["2"]
     assert 2 * 10**6 <= predicted[0]["kept_bytes"] <= 2.5 * 10**6
 
 
 def test_gc_spares_downloads_while_anything_is_at_work(jetfarm, cache):
-    for work in (Store.default().in_use(), file_lock(cache_dir("locks") / "deploy", shared=True)):
+    locks = [file_lock(cache_dir("locks") / "deploy", shared=True), file_lock(cache_dir("tensorflow") / "1.lock")]
+    for work in (Store.default().in_use(), *locks):
         with work:
-            jetfarm("gc", "--cache", "0")
+            collect_cache(0, False, Store.default().root / "runs")
         assert all(path.exists() for path in cache[:-1])
     jetfarm("gc", "--cache", "0")
     assert not any(path.exists() for path in cache)
+
+
+@pytest.mark.docker
+def test_gc_removes_an_emulated_boards_libraries_unless_a_container_may_mount_them(jetfarm, cache, tmp_path):
+    idle, mounted = (cache_dir("emulated", name) for name in ("idle", "mounted"))
+    for folder in (idle, mounted):
+        (folder / "lib.so").write_bytes(os.urandom(1000))
+    jetfarm("gc", "--cache", "0", env={"DOCKER_HOST": f"unix://{tmp_path}/none"})
+    assert idle.exists()
+    api, image = docker_client().api, f"mine/gc-test-{uuid.uuid4().hex[:8]}"
+    api.import_image_from_data(bytes(1024), image)
+    binds = api.create_host_config(mounts=[Mount("/opt/nvidia", str(mounted), type="bind")])
+    container = api.create_container(image, "never started", labels={"jetfarm": "board"}, host_config=binds)
+    try:
+        jetfarm("gc", "--cache", "0")
+        assert (idle.exists(), mounted.exists()) == (False, True)
+    finally:
+        api.remove_container(container)
+        api.remove_image(image)
 
 
 def test_a_broken_store_fails_a_plain_gc_and_the_other_parts_are_still_tried(jetfarm, cache, tmp_path):

@@ -1,8 +1,10 @@
 """The real runner, store and allocator, with steps that only wait in place of boards that build."""
 
 import asyncio
+import itertools
 import random
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,8 +49,8 @@ class Wait(Step):
         return Record()
 
 
-def simulate(folder: Path, boards: int, jobs: int, longest: float, seed: int) -> tuple[float, float]:
-    """The time taken, and a bound that no schedule can beat. Jobs vary tenfold, and each guess is up to 30% off."""
+def simulate(folder: Path, boards: int, jobs: int, longest: float, seed: int) -> tuple[float, list[float]]:
+    """The time taken, and the jobs' lengths. Jobs vary tenfold, and each guess is up to 30% off."""
     dice, store, rack = random.Random(seed), Store(folder), Rack(Project())
     names = [f"board-{number}" for number in range(boards)]
     rack.add([Device(name=name, target="nano", identity=BoardIdentity(), access=Access()) for name in names])
@@ -62,14 +64,41 @@ def simulate(folder: Path, boards: int, jobs: int, longest: float, seed: int) ->
 
     runner.drive(flow())
     assert len({event.name for event in runner.events if event.state == "done"}) == len(runner.events) == jobs
-    return runner.clock(), max(sum(lengths) / boards, max(lengths))
+    return runner.clock(), lengths
+
+
+def bound(lengths: Sequence[float], boards: int) -> float:
+    """No schedule is shorter."""
+    return max(sum(lengths) / boards, max(lengths))
+
+
+def shortest_found(lengths: Sequence[float], boards: int) -> float:
+    """The best schedule is no longer than this one: any two boards share their jobs anew while that evens them out."""
+    shares = [list(lengths[first::boards]) for first in range(boards)]
+    improved = True
+    while improved:
+        improved = False
+        for one, other in itertools.combinations(range(boards), 2):
+            halves = _halved(shares[one] + shares[other])
+            if max(map(sum, halves)) < max(sum(shares[one]), sum(shares[other])) - 1e-9:
+                (shares[one], shares[other]), improved = halves, True
+    return max(map(sum, shares))
+
+
+def _halved(lengths: list[float]) -> tuple[list[float], list[float]]:
+    half = sum(lengths) / 2
+    subsets = (subset for size in range(len(lengths)) for subset in itertools.combinations(lengths, size))
+    nearest = list(min(subsets, key=lambda subset: abs(sum(subset) - half)))
+    return nearest, list((Counter(lengths) - Counter(nearest)).elements())
 
 
 def measure(scratch: Path) -> Iterator[Ratio]:
-    bound = "a bound on the best schedule"
+    baseline = "a bound on the best schedule"
     trials = [simulate(scratch / str(seed), 6, 24, longest=2, seed=seed) for seed in range(5)]
-    taken, best = max(trials, key=lambda trial: trial[0] / trial[1])
-    yield Ratio("24 uneven jobs on 6 boards, worst of 5", bound, taken, best, at_most=1.1)
-    yield Ratio(
-        "5,000 jobs on 200 boards", bound, *simulate(scratch / "large", 200, 5000, longest=6, seed=0), at_most=1.1
-    )
+    taken, lengths = max(trials, key=lambda trial: trial[0] / bound(trial[1], 6))
+    yield Ratio("24 uneven jobs on 6 boards, worst of 5", baseline, taken, bound(lengths, 6), at_most=1.1)
+    gaps = [(shortest_found(lengths, 6), bound(lengths, 6)) for _, lengths in trials]
+    widest = max(gaps, key=lambda gap: gap[0] / gap[1])
+    yield Ratio("a schedule found by search, worst of those 5", "that bound", *widest, at_most=1.01)
+    taken, lengths = simulate(scratch / "large", 200, 5000, longest=6, seed=0)
+    yield Ratio("5,000 jobs on 200 boards", baseline, taken, bound(lengths, 200), at_most=1.1)

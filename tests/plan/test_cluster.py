@@ -5,142 +5,161 @@ import os
 import socket
 import subprocess
 import sys
-import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from jetfarm.catalog.load import load_catalog
+from jetfarm.devices.emulated import emulated_boards
+from jetfarm.devices.lease import lease
 from jetfarm.errors import UsageError
+from jetfarm.files import hash_file, remove
 from jetfarm.plan.cluster.security import secured
+from tests.support.boards import register, until
+from tests.support.s3 import s3_bucket, s3_server  # noqa: F401
 
-# It stands in for a long step: it counts its runs, and waits while its gate is shut.
 SCRIPT = """
-import os, pathlib, sys, time
+import sys
 import onnx, onnx.parser
-here = pathlib.Path({folder!r})
-with open(here / "runs", "a") as runs:
-    print({name!r}, os.getppid(), file=runs)
-while (here / "gate-{name}").exists():
-    time.sleep(0.1)
 onnx.save(onnx.parser.parse_model('''
 <ir_version: 7, opset_import: ["" : 11, "jetfarm" : 1]>
-{name} (float[1, 4, 2, 2] x) => (float[1, 4, 2, 2] y) {{ y = {op}(x) }}'''), sys.argv[1])
+g (float[1, 4, 2, 2] x) => (float[1, 4, 2, 2] y) { y = %s(x) }'''), sys.argv[1])
 """
 
 
-def until(condition):
-    deadline = time.monotonic() + 600
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return value
-
-
 class Farm:
-    def __init__(self, folder, scheme="tcp"):
+    def __init__(self, folder, shared_store, scheme="tcp"):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.address = f"{scheme}://127.0.0.1:{free.getsockname()[1]}"
-        self.folder, self.processes = folder, {}
-        self.flags = ["--cluster", self.address, "--shared-store", folder / "shared"]
+        self.folder, self.shared_store, self.processes = folder, shared_store, {}
+        self.flags = ["--cluster", self.address, "--shared-store", shared_store]
 
-    def start(self, name, *words, ready):
-        with (self.folder / f"{name}.log").open("w") as log:
-            env = os.environ | {"JETFARM_STORE": str(self.folder / f"{name}-store")}
-            argv = [sys.executable, "-m", "jetfarm", *map(str, words)]
-            process = self.processes[name] = subprocess.Popen(argv, stdout=log, stderr=log, env=env, cwd=self.folder)
-        return lambda: until(lambda: ready in self.log(name) or process.poll() is not None) and self.alive(name)
+    def __enter__(self):
+        return self
 
-    def alive(self, name):
-        assert self.processes[name].poll() is None, self.log(name)
-
-    def log(self, name):
-        return (self.folder / f"{name}.log").read_text()
-
-    def scheduler(self):
-        return self.start("scheduler", "scheduler", self.address, ready="listening")
-
-    def worker(self, name, *flags):
-        words = ["worker", self.address, "--name", name, "--jobs", "1", "--shared-store", self.folder / "shared"]
-        return self.start(name, *words, *flags, ready="offering")
-
-    def project(self, name, models):
-        root = self.folder / name
-        for model, op in models.items():
-            (root / model).mkdir(parents=True)
-            (root / model / "make.py").write_text(SCRIPT.format(folder=str(self.folder), name=model, op=op))
-        specs = {model: {"script": f"{model}/make.py"} for model in models}
-        (root / "p.yaml").write_text(json.dumps({"name": "p", "version": "1", "targets": "nano-emu", "models": specs}))
-        return {"cwd": root, "env": {"JETFARM_STORE": str(root / "store")}}
-
-    def runs(self):
-        path = self.folder / "runs"
-        return [line.split() for line in path.read_text().splitlines()] if path.exists() else []
-
-    def stop(self):
-        for gate in self.folder.glob("gate-*"):
-            gate.unlink()
+    def __exit__(self, *exception):
         for process in reversed(self.processes.values()):
             process.terminate()
             process.wait(120)
 
+    def start(self, name, *words):
+        with (self.folder / f"{name}.log").open("w") as log:
+            env = os.environ | {"JETFARM_STORE": str(self.folder / f"{name}-store")}
+            argv = [sys.executable, "-m", "jetfarm", *map(str, words)]
+            self.processes[name] = subprocess.Popen(argv, stdout=log, stderr=log, env=env, cwd=self.folder)
 
-@pytest.fixture
-def farm(tmp_path, request):
-    farm = Farm(tmp_path, getattr(request, "param", "tcp"))
-    yield farm
-    farm.stop()
+    def start_scheduler(self):
+        self.start("scheduler", "scheduler", self.address)
+
+    def start_worker(self, name, *flags):
+        self.start(
+            name, "worker", self.address, "--name", name, "--jobs", 1, "--shared-store", self.shared_store, *flags
+        )
+
+    def wait_for(self, name, text):
+        until(lambda: text in self.log(name) or self.processes[name].poll() is not None, f"{name} to say {text}")
+        assert self.processes[name].poll() is None, self.log(name)
+
+    def kill(self, name):
+        self.processes[name].kill()
+        self.processes[name].wait()
+
+    def log(self, name):
+        return (self.folder / f"{name}.log").read_text()
+
+    def is_building(self, worker):
+        """Whether its board has begun to write an engine build's log."""
+        return any(log.stat().st_size for log in self.folder.glob(f"{worker}-store/v1/work/*/build.log"))
+
+    def project(self, name, op):
+        root = self.folder / name
+        root.mkdir()
+        (root / "make.py").write_text(SCRIPT % op)
+        pipeline = {"name": "p", "version": "1", "targets": "nano-emu", "models": {"m": {"script": "make.py"}}}
+        (root / "p.yaml").write_text(json.dumps(pipeline))
+        return {"cwd": root, "env": {"JETFARM_STORE": str(root / "store")}}
 
 
 @pytest.mark.docker
-def test_two_clients_a_killed_worker_and_a_restarted_scheduler_lose_nothing_and_repeat_nothing(farm, jetfarm, tmp_path):
-    farm.scheduler()()
-    for ready in [farm.worker(name, "--emulate", "nano-emu") for name in ("one", "two")]:
-        ready()
-    models = {"quick": "jetfarm.LeakyRelu_JF", "slow": "Relu"}
-    (tmp_path / "gate-slow").touch()
-    with ThreadPoolExecutor() as pool:
+@pytest.mark.downloads
+def test_two_clients_a_worker_killed_in_mid_build_and_a_restarted_scheduler_lose_and_repeat_nothing(
+    jetfarm,
+    tmp_path,
+    s3_bucket,  # noqa: F811
+):
+    # The boards are the test's own, so that one outlives its worker as a real board would.
+    with (
+        emulated_boards([load_catalog().target("nano-emu")] * 2) as boards,
+        ThreadPoolExecutor() as pool,
+        Farm(tmp_path, f"s3://{s3_bucket}/store") as farm,
+    ):
+        register(*boards)
+        board_of = dict(zip(("one", "two"), boards, strict=True))
+        farm.start_scheduler()
+        for worker, board in board_of.items():
+            farm.start_worker(worker, "--device", board.name)
+        for worker in board_of:
+            farm.wait_for(worker, "offering")
         clients = [
-            pool.submit(jetfarm, "smoke", "p.yaml", "--json", *farm.flags, **farm.project(name, models))
+            pool.submit(jetfarm, "smoke", "p.yaml", "--json", *farm.flags, **farm.project(name, "jetfarm.LeakyRelu_JF"))
             for name in "ab"
         ]
-        until(lambda: any(client.done() for client in clients) or "smoke quick" in farm.log("one") + farm.log("two"))
-        until(lambda: len(list((tmp_path / "shared/v1/results").glob("*.json"))) >= 6)
-        (parent,) = [int(pid) for name, pid in farm.runs() if name == "slow"]
-        victim = next(name for name, process in farm.processes.items() if process.pid == parent)
-        farm.processes[victim].kill()
-        until(lambda: len(farm.runs()) == 3)
-        farm.processes["scheduler"].kill()
-        farm.processes["scheduler"].wait()
-        farm.scheduler()()
-        (tmp_path / "gate-slow").unlink()
+
+        def builder_among(*workers):
+            assert not [client.result() for client in clients if client.done()]
+            return next(filter(farm.is_building, workers), None)
+
+        victim = until(lambda: builder_among(*board_of), "an engine build")
+        farm.kill(victim)
+        (survivor,) = board_of.keys() - {victim}
+        until(lambda: builder_among(survivor), "the other worker to take the build over")
+        farm.kill("scheduler")
+        farm.start_scheduler()
         records = [json.loads(client.result().stdout) for client in clients]
+        for board in boards:
+            with lease(board, timeout=120):  # it raises if a lock was left
+                pass
     for record in records:
-        assert [(cell["model"], cell["detail"]) for cell in record["cells"]] == [(name, "no GPU") for name in models]
-    assert (tmp_path / "a/build/nano-emu/slow.engine").read_bytes() == (
-        tmp_path / "b/build/nano-emu/slow.engine"
-    ).read_bytes()
-    assert Counter(name for name, _ in farm.runs()) == {"quick": 1, "slow": 2}  # the killed worker never finished its
+        assert [cell["detail"] for cell in record["cells"]] == ["no GPU"]
+        assert not record["warnings"]
+        assert [step["device"] for step in record["steps"] if step["kind"] == "engine"] == [board_of[survivor].name]
+    assert len({hash_file(tmp_path / name / "build/nano-emu/m.engine") for name in "ab"}) == 1
+    assert [farm.log(worker).count("engine m") for worker in board_of] == [1, 1]
     logs = farm.log("one") + farm.log("two")
-    for step in ("compile leaky_relu", "engine quick", "engine slow", "smoke quick"):
+    for step in ("generate m", "adapt m", "compile leaky_relu", "smoke m"):
         assert logs.count(step) == 1, logs
 
 
-@pytest.mark.parametrize("farm", ["tls"], indirect=True)
-def test_over_tls_a_stranger_is_refused_and_a_target_that_nobody_offers_fails_at_once(farm, jetfarm, tmp_path):
-    farm.scheduler()()
-    farm.worker("one")()
-    project = farm.project("a", {"quick": "Relu"})
-    assert "no worker at" in jetfarm("smoke", "p.yaml", *farm.flags, status=3, **project).stderr
-    assert not farm.runs()
-    jetfarm("build", "p.yaml", *farm.flags, **project)
-    assert farm.runs() == [["quick", str(farm.processes["one"].pid)]]
-    other_store = jetfarm("build", "p.yaml", *farm.flags[:3], tmp_path / "other", status=1, **project)
-    assert "another shared store" in other_store.stderr
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JETFARM_TLS", str(tmp_path / "other-keys"))
+@pytest.mark.docker
+def test_over_tls_a_stranger_is_refused_and_a_target_that_nobody_offers_fails_at_once(jetfarm, tmp_path, monkeypatch):
+    with Farm(tmp_path, tmp_path / "shared", "tls") as farm:
+        farm.start_scheduler()
+        farm.wait_for("scheduler", "listening")
+        assert len(farm.log("scheduler").splitlines()) == 1
+        farm.start_worker("one", "--emulate", "tx2-emu")
+        farm.wait_for("one", "offering")
+        project = farm.project("a", "Relu")
+        refusal = jetfarm("smoke", "p.yaml", *farm.flags, status=3, **project).stderr
+        assert "offers a nano-emu. They offer tx2-emu." in refusal
+        assert "generate m" not in farm.log("one")
+        jetfarm("build", "p.yaml", *farm.flags, **project)
+
+        remove(tmp_path / "shared/v1/blobs")  # as when they expire: the worker's own store then supplies them
+        jetfarm("build", "p.yaml", *farm.flags, **farm.project("b", "Relu"))
+        assert farm.log("one").count("generate m") == 1
+
+        other_store = jetfarm("build", "p.yaml", *farm.flags[:3], tmp_path / "other", status=1, **project)
+        assert "another shared store" in other_store.stderr
+        monkeypatch.setenv("JETFARM_TLS", str(tmp_path / "other-keys"))
         secured(farm.address, create=True)
         assert "same TLS folder" in jetfarm("build", "p.yaml", *farm.flags, status=3, **project).stderr
+
+
+@pytest.mark.downloads
+def test_a_worker_whose_bucket_is_missing_does_not_start(jetfarm, tmp_path, s3_bucket):  # noqa: F811
+    farm = Farm(tmp_path, f"s3://{s3_bucket}-not")
+    done = jetfarm("worker", farm.address, "--shared-store", farm.shared_store, status=3)
+    assert "NoSuchBucket" in done.stderr
 
 
 def test_tls_is_on_unless_the_address_is_loopback():

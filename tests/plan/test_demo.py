@@ -130,6 +130,7 @@ def test_a_dead_board_is_one_message_with_status_3(jetfarm, tmp_path, relu):
 def test_a_target_with_no_board_is_refused_before_any_work(jetfarm, relu):
     done = jetfarm(*relu[:-1], "nano", status=1)
     assert done.stderr.startswith("error: no board is a nano-jp4.6.6")
+    assert "--target nano-emu" in done.stderr
 
 
 @pytest.mark.docker

@@ -16,8 +16,8 @@ pytestmark = pytest.mark.downloads
 
 @pytest.fixture
 def rack(tmp_path):
-    def add(name, tensorrt="8.2.1.8", target="nano-jp4.6.1"):
-        python = board_python(tmp_path / name, tensorrt)
+    def add(name, tensorrt="8.2.1.8", target="nano-jp4.6.1", **variables):
+        python = board_python(tmp_path / name, tensorrt, **variables)
         board = stack.enter_context(boards.ssh_board(tmp_path / name, python, target=target, name=name))
         boards.register(board.device)
         return board
@@ -84,12 +84,25 @@ def test_bench_measures_afresh_and_a_missed_budget_stops_a_release(rack, pipelin
     assert (run.exit_status, ran(run, "bench"), run.published) == (2, [], ())
 
 
+def test_a_real_board_whose_gpu_was_out_of_reach_is_tried_again_with_no_force(rack, pipeline, tmp_path):
+    rack("a", DOUBLE_NO_GPU=1)
+    run = pipeline(bench={"runs": 3, "warmup_ms": 0})
+    (cell,) = run(release={"allow_not_run": True}, version="0").cells
+    assert (cell.detail, cell.latency) == ("no GPU", None)
+    python = tmp_path / "a" / "python"
+    python.write_text(python.read_text().replace("DOUBLE_NO_GPU=1", ""))
+    mended = run()
+    assert (mended.cells[0].verdict, mended.cells[0].latency.runs, ran(mended, "engine")) == ("passed", 3, [])
+
+
 def test_one_targets_fault_spares_the_other_and_a_partial_matrix_needs_asking_for(rack, pipeline):
     rack("a")
     rack("old", "4.0.2.0", "tx2-jp3.3")
     run = pipeline(["nano-jp4.6.1", "tx2-jp3.3"], precision="fp16", fp32_layers="rectify")
     both = run()
     assert (both.exit_status, [cell.verdict for cell in both.cells], both.published) == (1, ["passed", "failed"], ())
+    with pytest.raises(api.UsageError, match=r"give --target nano-jp4\.6\.1"):
+        run(targets="nano")
     assert run(targets="nano-jp4.6.1").published == ()
     assert run(targets="nano-jp4.6.1", until="publish").exit_status == 2
     assert run(targets="nano-jp4.6.1", release={"allow_partial": True}).published

@@ -3,11 +3,13 @@ import errno
 import os
 import signal
 import threading
+import time
 
 import pytest
 
 from jetfarm.devices.errors import BoardBusy, BoardRebooted, LinkDown
 from jetfarm.files import digest_of
+from jetfarm.plan import lookups
 from jetfarm.plan.runner import Unfinished
 from jetfarm.plan.shared import open_shared
 from jetfarm.plan.step import ingredients
@@ -114,6 +116,43 @@ def test_boards_work_at_once_and_take_one_job_each(store):
 
     _, events = run(store, *(Toy(f"job {n}", action=job, need=on("x", "y")) for n in range(6)), boards=["x", "y"])
     assert sorted(event.device for event in events.values()) == ["x"] * 3 + ["y"] * 3
+
+
+def test_the_longest_job_goes_first_though_its_look_up_ends_last(store, monkeypatch):
+    monkeypatch.setattr(lookups, "PATIENCE_SECONDS", 600)
+
+    class SlowToLookUp(Toy):
+        def facts(self):
+            time.sleep(0.2)
+            return super().facts()
+
+    steps = [Toy("short", need=on("x"), guess=1), SlowToLookUp("long", need=on("x"), guess=9)]
+    _, events = run(store, *steps, boards=["x"])
+    assert events["long"].start < events["short"].start
+
+
+def test_no_board_idles_for_a_look_up_that_goes_on_and_on(store, monkeypatch):
+    monkeypatch.setattr(lookups, "PATIENCE_SECONDS", 0.01)
+    begun = threading.Event()
+
+    class Stuck(Toy):
+        def facts(self):
+            assert begun.wait(60)
+            return super().facts()
+
+    steps = [Toy("ready", action=lambda work: begun.set(), need=on("x")), Stuck("stuck", need=on("x"), guess=9)]
+    _, events = run(store, *steps, boards=["x"])
+    assert events["ready"].start < events["stuck"].start
+
+
+def test_a_board_takes_its_next_job_while_the_last_ones_result_is_stored(store, monkeypatch):
+    second_began, save = threading.Event(), store.save
+    monkeypatch.setattr(store, "save", lambda *result: second_began.wait(60) and save(*result))
+    monkeypatch.setattr(lookups, "PATIENCE_SECONDS", 600)
+    steps = [Toy("first", need=on("x"), guess=9), Toy("second", action=lambda work: second_began.set(), need=on("x"))]
+    _, events = run(store, *steps, boards=["x"])
+    assert len(list((store.root / "results").iterdir())) == 2
+    assert events["first"].end <= events["second"].start
 
 
 def test_a_lost_board_is_tried_once_and_its_jobs_move_to_a_sibling(store):

@@ -40,7 +40,7 @@ def test_a_damaged_shared_file_is_a_miss_and_is_then_replaced(tmp_path, shared):
     (tmp_path / "rot").write_text("rot")
     shared.write(f"blobs/{result.files['file']}", tmp_path / "rot")
     assert other.find("key") is None
-    one.share("key", result)
+    one.share("key", result, replace=True)
     assert other.find("key") == result
 
 

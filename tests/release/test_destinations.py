@@ -9,7 +9,7 @@ import pytest
 from jetfarm.errors import CheckError, UsageError
 from jetfarm.progress import Reporter
 from jetfarm.release.draft import PublishSettings
-from jetfarm.release.listing import earlier_latencies, list_releases
+from jetfarm.release.listing import list_releases, release_before
 from jetfarm.release.matching import bundles_for_target
 from jetfarm.release.opened import open_release
 from jetfarm.release.promote import promote_release
@@ -94,8 +94,7 @@ def test_a_channel_moves_and_never_takes_a_versions_place(destination, tmp_path)
         publish(replace(drafts[0], version="stable"), destination)
     listed = [(each.version, each.channels) for each in list_releases(destination)]
     assert listed == [("rc", ()), ("1.9", ()), ("1.10", ("stable",))]
-    assert earlier_latencies(destination, "segnet", "1.11")[NANO, "segnet"].p50_ms == 10
-    assert earlier_latencies(destination, "segnet", "1.10")[NANO, "segnet"].p50_ms == 9
+    assert [release_before(destination, "segnet", version).version for version in ("1.11", "1.10")] == ["1.10", "1.9"]
 
 
 def test_a_publish_killed_before_any_of_its_writes_shows_all_or_nothing_and_resumes(destination, tmp_path):

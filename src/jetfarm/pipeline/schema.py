@@ -26,8 +26,8 @@ def _looked_up(find: Callable[[], T]) -> T:
 
 
 def _target(name: str, info: ValidationInfo) -> str:
-    assert info.context
-    return str(_looked_up(lambda: (info.context or {})["catalog"].target(name)).name)
+    context = info.context or {}
+    return str(_looked_up(lambda: context["catalog"].target(name)).name)
 
 
 def _plugin(name: str, info: ValidationInfo) -> str:
@@ -78,7 +78,7 @@ class ModelSpec(EngineSettings):
     convert: ConvertSettings | None = Field(None, description="How a TensorFlow, Keras or UFF model is converted.")
     adapt: bool = Field(True, description="Rewrite what a target would refuse or get wrong.")
     ignore: Annotated[tuple[str, ...], BeforeValidator(listed)] = Field((), description="Findings to override, by id.")
-    smoke: SmokeSettings = Field(SmokeSettings(), description="The smoke test's inputs and tolerances.")
+    smoke: SmokeSettings = Field(default_factory=SmokeSettings, description="The smoke test's inputs and tolerances.")
     bench: BenchSettings | None = Field(None, description="With this, `run` times the engine as `bench` does.")
 
     @model_validator(mode="before")

@@ -1,6 +1,7 @@
 """Hold measured latencies against their budgets and against an earlier release."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from jetfarm.engines.settings import BenchSettings
 from jetfarm.errors import CheckError
@@ -10,17 +11,20 @@ from jetfarm.plan.steps.board import Timed
 from jetfarm.plan.steps.checks import failures
 from jetfarm.records import Latency, Verdict
 
+if TYPE_CHECKING:
+    from jetfarm.release.manifest import Bundle
+
 
 def judge_budgets(lanes: Sequence[Lane], pipeline: Pipeline, destinations: Sequence[str], against: str) -> None:
     """Fill in each timed lane's `budgets`, and raise if any is missed."""
     timed = [(lane, lane.bench.read(Timed).latency) for lane in lanes if lane.bench]
     if not timed:
         return
-    from jetfarm.engines.bench import judge_latency
+    from jetfarm.engines.latency import judge_latency
 
-    earlier = _earlier(pipeline, destinations, against)
+    earlier = _earlier_bundles(pipeline, destinations, against)
     for lane, latency in timed:
-        before = earlier.get((lane.target.name, lane.name))
+        before = _latency_in(earlier, lane)
         checks = judge_latency(latency, lane.spec.bench or BenchSettings(), before)
         # An earlier release that was timed in another power mode is worth a warning, but must not hold this one up.
         lane.budgets = [check for check in checks if not latency or check.verdict is not Verdict.NOT_RUN]
@@ -31,15 +35,20 @@ def judge_budgets(lanes: Sequence[Lane], pipeline: Pipeline, destinations: Seque
         raise CheckError("\n".join(missed))
 
 
-def _earlier(pipeline: Pipeline, destinations: Sequence[str], against: str) -> dict[tuple[str, str], Latency]:
-    from jetfarm.release.listing import earlier_latencies
+def _earlier_bundles(pipeline: Pipeline, destinations: Sequence[str], against: str) -> Sequence["Bundle"]:
+    from jetfarm.release.listing import release_before
     from jetfarm.release.opened import open_release
 
     if against:
-        bundles = open_release(against).manifest.bundles
-        return {
-            (bundle.target, each.name): each.latency for bundle in bundles for each in bundle.models if each.latency
-        }
-    if not destinations:
-        return {}
-    return earlier_latencies(destinations[0], pipeline.name, pipeline.version)
+        return open_release(against).manifest.bundles
+    release = release_before(destinations[0], pipeline.name, pipeline.version) if destinations else None
+    return release.manifest.bundles if release else ()
+
+
+def _latency_in(bundles: Sequence["Bundle"], lane: Lane) -> Latency | None:
+    """On the lane's own TensorRT. Where a target had one TensorRT and now has another, the upgrade is judged too."""
+    assert lane.boards
+    fitting = [bundle for bundle in bundles if bundle.target == lane.target.name]
+    if len(fitting) > 1 or lane.where != lane.target.name:
+        fitting = [bundle for bundle in fitting if bundle.tensorrt == lane.boards.tensorrt]
+    return next((model.latency for bundle in fitting for model in bundle.models if model.name == lane.name), None)

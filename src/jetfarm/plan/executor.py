@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Protocol
 
 from jetfarm.catalog.model import Target
@@ -18,7 +19,6 @@ from jetfarm.plan.store import Store
 from jetfarm.progress import Reporter
 
 MAX_THREADS = 512  # each busy board and slot holds one
-_SECONDS_TO_GATHER = 0.03  # steps that become ready together leave their look-ups apart, yet must compete by weight
 _SECONDS_BEFORE_ASKING_AGAIN = 5  # for a board that someone else holds
 
 
@@ -68,7 +68,7 @@ class LocalExecutor:
             return await self._on_a_board(order, order.boards or order.step.boards.devices)
         slot = await self._acquire(self._slots, order.weight)
         try:
-            return await self._perform(order, None)
+            return await self._perform(order, None, ran=lambda: None)
         finally:
             self._release(slot)
 
@@ -77,17 +77,19 @@ class LocalExecutor:
         self._lost.clear()
 
     async def _on_a_board(self, order: Order, own: frozenset[str]) -> Result:
+        loop = asyncio.get_running_loop()
         rebooted: set[str] = set()
         while alive := own.difference(self._lost):
             # A run that was killed may have left this very job running, and only that board can finish it.
             # After a reboot the step may be the cause, so it gets that board again only as a last resort, and once.
             places = alive & {self.store.board_of(order.key)} or alive - rebooted or alive
-            name, rest = await self._acquire(places, order.weight), 0
+            name = await self._acquire(places, order.weight)
+            free, rest = self._releaser(name), 0
             try:
                 if name not in self._lost:
-                    return await self._perform(
-                        order, self.rack.device(name).model_copy(update={"wait": len(places) == 1})
-                    )
+                    board = self.rack.device(name).model_copy(update={"wait": len(places) == 1})
+                    # The board need not idle while this PC hashes, stores and shares what it has made.
+                    return await self._perform(order, board, ran=partial(loop.call_soon_threadsafe, free))
             except BoardBusy as error:
                 order.report.status(error.message)
                 rest = _SECONDS_BEFORE_ASKING_AGAIN
@@ -96,7 +98,7 @@ class LocalExecutor:
                 if others := own.difference(self._lost):
                     order.report.warn(f"{error.message} Trying again on {' or '.join(sorted(others))}.")
             finally:
-                asyncio.get_running_loop().call_later(rest, self._release, name)
+                loop.call_later(rest, free)
         raise self._lost[min(own)]
 
     def _note_loss(self, name: str, error: BoardLost, rebooted: set[str]) -> None:
@@ -106,19 +108,23 @@ class LocalExecutor:
             raise error
         rebooted.add(name)
 
-    async def _perform(self, order: Order, device: Device | None) -> Result:
+    async def _perform(self, order: Order, device: Device | None, ran: Callable[[], object]) -> Result:
         order.report.check_cancelled()
         order.started(device.name if device else "")
         return await asyncio.to_thread(
-            perform, order.step, order.key, self.store, device, order.report, force=order.force
+            perform, order.step, order.key, self.store, device, order.report, force=order.force, ran=ran
         )
 
     async def _acquire(self, places: frozenset[str], weight: float) -> str:
         loop = asyncio.get_running_loop()
         ticket: asyncio.Future[str] = loop.create_future()
         self._allocator.ask(ticket, places, weight)
-        loop.call_later(_SECONDS_TO_GATHER, self._grant)
+        loop.call_soon(self._grant)  # once the others that are ready in this turn of the loop have asked
         return await ticket
+
+    def _releaser(self, place: str) -> Callable[[], None]:
+        """Only its first call counts: by the second, the place may be another step's."""
+        return cache(lambda: self._release(place))
 
     def _release(self, place: str) -> None:
         self._allocator.release(place)

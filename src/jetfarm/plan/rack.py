@@ -47,6 +47,10 @@ class BoardType:
     offers: tuple[Offer, ...]
 
     @property
+    def tensorrt(self) -> str:
+        return self.offers[0].identity.tensorrt
+
+    @property
     def smallest(self) -> Offer:
         return min(self.offers, key=lambda offer: (_gigabytes(offer.identity), offer.kind))
 
@@ -83,6 +87,15 @@ class _StartBoard(Setup):
         self.start(report)
 
 
+def _no_board(target: Target, owned: Sequence[str]) -> UsageError:
+    same_board = [name for name in owned if name.startswith(f"{target.board.name}-jp")]
+    way_out = f"give --target {same_board[0]}" if same_board else "try it on an emulated board with --target nano-emu"
+    return UsageError(
+        f"no board is a {target.name}." + (f" Yours are {', '.join(owned)}." if owned else ""),
+        f"Add one with `jetfarm devices.add HOST`, or {way_out}. `build` needs no board.",
+    )
+
+
 class Rack(ExitStack):
     """Where a target can be emulated and has no board, one is promised, started if a step needs it, and removed."""
 
@@ -109,11 +122,7 @@ class Rack(ExitStack):
         if identity := emulated_identity(target):
             self._promised[target.name] = target
             return [Offer(name=target.name, target=target.name, identity=identity)]
-        others = sorted({device.target for device in self.inventory.devices})
-        raise UsageError(
-            f"no board is a {target.name}." + (f" Yours are {', '.join(others)}." if others else ""),
-            "Add one with `jetfarm devices.add HOST`, or choose other targets with --target. `build` needs no board.",
-        )
+        raise _no_board(target, sorted({device.target for device in self.inventory.devices}))
 
     def device(self, name: str) -> Device:
         return self._devices[name]

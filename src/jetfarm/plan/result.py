@@ -24,6 +24,11 @@ class Result(Record):
     seconds: float = 0
     device: str = ""
     failure: str = ""  # the check that it failed; such a result is never reused
+    provisional: bool = False  # nor is one that tells only of a fault which the user can mend
+
+    @property
+    def reusable(self) -> bool:
+        return not (self.failure or self.provisional)
 
     def read(self, kind: type[RecordT]) -> RecordT:
         return kind.model_validate(self.record)

@@ -16,7 +16,7 @@ from jetfarm.plan.flow import Flow, Lane
 from jetfarm.plan.history import History
 from jetfarm.plan.options import Options
 from jetfarm.plan.publishing import destinations, publish
-from jetfarm.plan.rack import Rack, board_types
+from jetfarm.plan.rack import BoardType, Rack, board_types
 from jetfarm.plan.runner import Runner
 from jetfarm.plan.shared import open_shared
 from jetfarm.plan.store import Store
@@ -51,9 +51,7 @@ def run_pipeline(
     with store.in_use():
         with _executor(store, project, options) as executor:
             runner = Runner(store, executor, history, watcher, options.dry_run, force)
-            lanes = [lane for target in targets for lane in _lanes(pipeline, target, options, executor)]
-            if not lanes and options.until != "build" and (pipeline.models or options.until not in ("run", "publish")):
-                raise UsageError(f"{pipeline.name} has no such model for {' or '.join(each.name for each in targets)}.")
+            lanes = _lanes(pipeline, targets, options, executor)
             flow = Flow(pipeline, project, options, runner)
             runner.drive(flow.run(targets, lanes))
         libraries = outcome.export(flow, lanes, store, project.root / "build", options.dry_run)
@@ -81,16 +79,19 @@ def _is_publishing(
 ) -> bool:
     if options.until == "publish" and not places:
         raise UsageError(f"{pipeline.name} names no place to publish to.", "Give one with --to.")
+    if options.until == "publish":
+        return True
     if options.until != "run" or not places:
-        return options.until == "publish"
-    whole = {target.name for target in targets} == set(pipeline.targets) and set(
-        options.models or pipeline.models
-    ) == set(pipeline.models)
-    if not whole and not pipeline.release.allow_partial:
-        watcher.reporter("publish").warn(
-            "left out, since this is not the pipeline's whole matrix. See --allow-partial."
-        )
-    return whole or pipeline.release.allow_partial
+        return False
+    if pipeline.release.allow_partial or _is_whole(pipeline, targets, options.models):
+        return True
+    watcher.reporter("publish").warn("left out, since this is not the pipeline's whole matrix. See --allow-partial.")
+    return False
+
+
+def _is_whole(pipeline: Pipeline, targets: Sequence[Target], models: Sequence[str]) -> bool:
+    every_target = {target.name for target in targets} == set(pipeline.targets)
+    return every_target and (not models or set(models) == set(pipeline.models))
 
 
 @contextmanager
@@ -114,21 +115,29 @@ def _executor(store: Store, project: Project, options: Options) -> Iterator[Exec
         yield executor
 
 
-def _lanes(pipeline: Pipeline, target: Target, options: Options, executor: Executor) -> Sequence[Lane]:
-    models = {
-        name: spec for name, spec in pipeline.models_for(target.name).items() if name in (options.models or [name])
-    }
-    if not models or options.until == "build":
-        return [Lane(name, spec, target, None, target.name) for name, spec in models.items()]
-    types = board_types(executor.offers(target))
-    return [
-        Lane(
-            name,
-            spec,
-            target,
-            boards,
-            f"{target.name}-trt{boards.smallest.identity.tensorrt}" if types[1:] else target.name,
+def _lanes(pipeline: Pipeline, targets: Sequence[Target], options: Options, executor: Executor) -> list[Lane]:
+    lanes = []
+    for target in targets:
+        models = pipeline.models_for(target.name)
+        if options.models:
+            models = {name: spec for name, spec in models.items() if name in options.models}
+        if not models:
+            continue
+        places = {target.name: None} if options.until == "build" else _board_types(target, executor)
+        for where, boards in places.items():
+            lanes += [Lane(name, spec, target, boards, where) for name, spec in models.items()]
+    plugins_suffice = options.until == "build" or (not pipeline.models and options.until in ("run", "publish"))
+    if not lanes and not plugins_suffice:
+        raise UsageError(
+            f"{pipeline.name} has no such model for {' or '.join(target.name for target in targets)}.",
+            "Check --model, --target and each model's `targets`. `build` needs no model.",
         )
-        for boards in types
-        for name, spec in models.items()
-    ]
+    return lanes
+
+
+def _board_types(target: Target, executor: Executor) -> dict[str, BoardType]:
+    """By the target's name, to which the TensorRT version is added where its boards differ in that."""
+    types = board_types(executor.offers(target))
+    if len(types) == 1:
+        return {target.name: types[0]}
+    return {f"{target.name}-trt{boards.tensorrt}": boards for boards in types}

@@ -12,6 +12,7 @@ from jetfarm import files
 from jetfarm.errors import Cancelled, CheckError, JetfarmError, from_os_error
 from jetfarm.plan.executor import MAX_THREADS, Executor, Order
 from jetfarm.plan.history import History, Past, why
+from jetfarm.plan.lookups import LookUps
 from jetfarm.plan.result import Result
 from jetfarm.plan.step import Setup, Step, ingredients
 from jetfarm.plan.store import Store
@@ -20,7 +21,8 @@ from jetfarm.records import StepEvent
 
 T = TypeVar("T")
 
-_LOOKUPS_AT_ONCE = 32  # enough to hide a shared store's latency; more threads only contend for the interpreter
+_LOCAL_LOOKUPS = 2  # more threads only contend for the interpreter
+_SHARED_LOOKUPS = 32  # enough to hide a shared store's latency
 
 
 class Unfinished(Exception):
@@ -41,9 +43,11 @@ class Runner:
     force: Collection[str] = ()  # the kinds of step to run even if they are in the store
     events: list[StepEvent] = field(default_factory=list)
     cancel: threading.Event = field(default_factory=threading.Event)
-    _lookups: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_LOOKUPS_AT_ONCE))
     _began: float = field(default_factory=time.monotonic)
     _tasks: dict[str, asyncio.Task[Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._lookups = LookUps(_SHARED_LOOKUPS if self.store.shared else _LOCAL_LOOKUPS)
 
     def clock(self) -> float:
         return time.monotonic() - self._began
@@ -114,8 +118,7 @@ class Runner:
         event = StepEvent(name=step.name, kind=step.kind, state="cached", start=self.clock(), end=self.clock())
         force = step.kind in self.force
         try:
-            async with self._lookups:
-                made_from, key, found = await asyncio.to_thread(self._look_up, step)
+            made_from, key, found = await self._lookups.run(step.kind, lambda: self._look_up(step))
             past = self.history.last(step.name)
             if found and not force:
                 self.record(event)
@@ -133,8 +136,7 @@ class Runner:
         made_from = ingredients(step)
         key = files.digest_of(made_from)
         if (found := self.store.find(key)) and step.portable and not self.dry_run:
-            with self.store.sharing(self.watcher.reporter(step.name)):
-                self.store.offer(key, found)
+            self.store.share(key, found, self.watcher.reporter(step.name))  # it may be older than the shared store
         return made_from, key, found
 
     async def _execute(self, step: Step, key: str, event: StepEvent, past: Past | None, force: bool) -> Result:
@@ -142,6 +144,7 @@ class Runner:
             raise Unfinished(self.record(event.model_copy(update={"state": "skipped"})))
         for setup in self.executor.setups(step):
             await self._set_up(setup)
+        await self._lookups.wait_for_rivals(step.kind)
 
         def started(device: str) -> None:
             nonlocal event
@@ -157,7 +160,9 @@ class Runner:
         if result.failure:
             self.failed(self._with_log(event, key), CheckError(result.failure))
         else:
-            self.record(event.model_copy(update={"state": "done", "end": self.clock(), "device": result.device}))
+            # A board goes on to its next step while this one is stored, and its timeline must show no overlap.
+            end = min(self.clock(), event.start + result.seconds) if event.device else self.clock()
+            self.record(event.model_copy(update={"state": "done", "end": end, "device": result.device}))
         return result
 
     def _with_log(self, event: StepEvent, key: str) -> StepEvent:

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import boto3
 from boto3.exceptions import Boto3Error
+from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from jetfarm.errors import InfrastructureError
+
+_CONFIG = Config(connect_timeout=15, retries={"mode": "standard"}, max_pool_connections=32)  # one for each look-up
 
 
 class S3Store:
@@ -17,7 +20,7 @@ class S3Store:
         self.bucket, _, prefix = address[len("s3://") :].partition("/")
         self.prefix = f"{prefix.strip('/')}/v1/".lstrip("/")
         with self._missing_is_fine():
-            self.client = boto3.Session().client("s3")
+            self.client = boto3.Session().client("s3", config=_CONFIG)
 
     def has(self, name: str) -> bool:
         with self._missing_is_fine():

@@ -78,6 +78,10 @@ class Step(ABC):
         """Why the result fails a check, if it does."""
         return ""
 
+    def is_provisional(self, result: Result) -> bool:
+        """Whether the same ingredients may give a better result next time, so that this one must not be stored."""
+        return False
+
     @property
     def boards(self) -> Need | None:
         return None
@@ -116,14 +120,19 @@ def import_alone(*libraries: str) -> None:
 def ingredients(step: Step) -> dict[str, str]:
     """A digest for each thing that decides a step's result. The key is the digest of them all."""
     return {
-        "jetfarm": files.digest_of([step.kind, *map(code_digest, step.code)]),
+        "jetfarm": _code_digest(step.kind, step.code),
         **{label: files.digest_of(_plain(value)) for label, value in step.facts().items()},
         **{label: files.sha256(path) for label, path in step.sources().items()},
     }
 
 
 @functools.cache
-def code_digest(part: str) -> str:
+def _code_digest(kind: str, parts: tuple[str, ...]) -> str:
+    return files.digest_of([kind, *map(_source_digest, parts)])
+
+
+@functools.cache
+def _source_digest(part: str) -> str:
     path = Path(__file__).parents[1] / part
     return files.digest_of([files.sha256(each) for each in (sorted(path.rglob("*.py")) if path.is_dir() else [path])])
 

@@ -24,6 +24,10 @@ from jetfarm.project import cache_dir
 _LOG_TAIL = 20_000
 
 
+def _result_name(key: str) -> str:
+    return f"results/{key}.json"
+
+
 class Store:
     def __init__(self, root: Path, shared: SharedStore | None = None) -> None:
         self.root = root.absolute() / "v1"
@@ -48,14 +52,16 @@ class Store:
 
     def find(self, key: str) -> Result | None:
         """The result for a key, if this store or the shared one has all of it."""
-        path = self.root / "results" / f"{key}.json"
+        path = self.root / _result_name(key)
+        if not self.shared and not path.exists():
+            return None
         with self.unswept():
             with suppress(FileNotFoundError, ValueError):
                 result = Result.model_validate_json(path.read_bytes())
                 if all(self._holds(digest) for digest in result.files.values()):
                     path.touch()  # in use: see sweep.py
                     return result
-            if self.shared and (content := self.shared.read(f"results/{key}.json")):
+            if self.shared and (content := self.shared.read(_result_name(key))):
                 with suppress(ValueError):
                     result = Result.model_validate_json(content)
                     if all(self._fetch(digest) for digest in result.files.values()):
@@ -64,24 +70,21 @@ class Store:
         return None
 
     def save(self, key: str, result: Result) -> None:
-        files.write_atomic(self.root / "results" / f"{key}.json", result.model_dump_json())
+        files.write_atomic(self.root / _result_name(key), result.model_dump_json())
 
-    def forget(self, key: str) -> None:
-        (self.root / "results" / f"{key}.json").unlink(missing_ok=True)
-        if self.shared and self.shared.has(f"results/{key}.json"):
-            self.shared.discard(f"results/{key}.json")
+    def forget(self, key: str, report: Reporter = QUIET) -> None:
+        (self.root / _result_name(key)).unlink(missing_ok=True)
+        with self._sharing(report):
+            if self.shared and self.shared.has(_result_name(key)):
+                self.shared.discard(_result_name(key))
 
-    def share(self, key: str, result: Result) -> None:
-        """Give the shared store a result, its files first."""
-        if self.shared:
-            for digest in result.files.values():
-                self.share_file(self.blob(digest), digest)
-            self.shared.write(f"results/{key}.json", self.root / "results" / f"{key}.json")
-
-    def offer(self, key: str, result: Result) -> None:
-        """Share a result that was made before this store had a shared one."""
-        if self.shared and not self.shared.has(f"results/{key}.json"):
-            self.share(key, result)
+    def share(self, key: str, result: Result, report: Reporter = QUIET, *, replace: bool = False) -> None:
+        """Give the shared store a saved result, its files first. One that it has already stays, unless `replace`."""
+        with self._sharing(report):
+            if self.shared and (replace or not self.shared.has(_result_name(key))):
+                for digest in result.files.values():
+                    self.share_file(self.blob(digest), digest)
+                self.shared.write(_result_name(key), self.root / _result_name(key))
 
     def share_file(self, path: Path, digest: str) -> None:
         if self.shared and not self.shared.has(f"blobs/{digest}"):
@@ -111,18 +114,6 @@ class Store:
             folder.mkdir(exist_ok=True)
             os.utime(folder)
         return folder
-
-    @contextmanager
-    def sharing(self, report: Reporter) -> Iterator[None]:
-        """Around a write to the shared store. Many may only read a team's cache; a cluster cannot do without."""
-        try:
-            yield
-        except (JetfarmError, OSError) as error:
-            if self.must_share:
-                raise
-            if not self._warned:
-                self._warned = True
-                report.warn(f"results stay on this PC, since the shared store cannot be written: {error}")
 
     @contextmanager
     def scratch(self, key: str) -> Iterator[Path]:
@@ -171,6 +162,18 @@ class Store:
                 held.enter_context(files.file_lock(marker))
             held.callback(marker.unlink, missing_ok=True)
             yield
+
+    @contextmanager
+    def _sharing(self, report: Reporter) -> Iterator[None]:
+        """Around a write to the shared store. Many may only read a team's cache; a cluster cannot do without."""
+        try:
+            yield
+        except (JetfarmError, OSError) as error:
+            if self.must_share:
+                raise
+            if not self._warned:
+                self._warned = True
+                report.warn(f"results stay on this PC, since the shared store cannot be written: {error}")
 
     def _holds(self, digest: str) -> bool:
         try:

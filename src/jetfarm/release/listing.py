@@ -6,12 +6,12 @@ from datetime import datetime
 
 from jetfarm.errors import CheckError, UsageError
 from jetfarm.progress import QUIET, Reporter
-from jetfarm.records import Latency, Record, Verdict
+from jetfarm.records import Record, Verdict
 from jetfarm.release.destinations.address import destination_for, normalize, open_destination, split_last
 from jetfarm.release.destinations.base import Destination, Index
 from jetfarm.release.draft import DIGEST
 from jetfarm.release.manifest import SIGNATURE
-from jetfarm.release.opened import read_release
+from jetfarm.release.opened import Release, read_release
 
 
 class Listed(Record):
@@ -64,14 +64,11 @@ def list_releases(address: str, report: Reporter = QUIET) -> list[Listed]:
     return [listed for name in destination.names() for listed in _of_name(destination, name)]
 
 
-def earlier_latencies(
-    address: str, name: str, version: str, report: Reporter = QUIET
-) -> dict[tuple[str, str], Latency]:
-    """By (target, model), the latencies of the release before `version` at a pipeline's destination."""
+def release_before(address: str, name: str, version: str, report: Reporter = QUIET) -> Release | None:
+    """The release before `version` at a pipeline's destination."""
     destination = destination_for(address, name, report)
     before = version_before(version, destination.index(name).versions)
-    bundles = read_release(destination, name, before).manifest.bundles if before else ()
-    return {(bundle.target, each.name): each.latency for bundle in bundles for each in bundle.models if each.latency}
+    return read_release(destination, name, before) if before else None
 
 
 def _of_name(destination: Destination, name: str) -> list[Listed]:

@@ -45,7 +45,9 @@ def open_release(address: str, report: Reporter = QUIET) -> Release:
     release = read_release(destination, name, version)
     # Else an old, validly signed release could be passed off as a newer one.
     if not isinstance(destination, Directory) and release.manifest.version != version:
-        raise CheckError(f"{release.address} holds the manifest of {release.manifest.version}.")
+        raise CheckError(
+            f"{release.address} holds the manifest of {release.manifest.version}.", "Do not use this copy."
+        )
     return release
 
 
@@ -64,7 +66,7 @@ def _not_found(destination: Destination, name: str, reference: str) -> Exception
     address = destination.address(name, reference)
     if isinstance(destination, Directory):
         if any(Path(address, file).is_file() for file in (CHECKSUMS, SBOM)):
-            return CheckError(f"{address}: {MANIFEST} is missing from the release.")
+            return CheckError(f"{address}: {MANIFEST} is missing from the release.", "Fetch the release again.")
         if inside := Directory(str(Path(address).parent), QUIET).index(reference).versions:
             return UsageError(f"{address} holds several releases.", f"Add a version: {', '.join(inside)}.")
     index = destination.index(name)

@@ -43,7 +43,8 @@ def publish_release(
                 report.status(f"publishing {place.address(draft.name, draft.version)}")
                 place.publish(upload)
                 if _held(place, outline, signed) is None:  # this also tells the loser of a race
-                    raise CheckError(f"{place.address(draft.name, draft.version)} vanished as it was published.")
+                    address = place.address(draft.name, draft.version)
+                    raise CheckError(f"{address} vanished as it was published.", "Publish it again.")
     return [
         Published(
             address=place.address(draft.name, draft.version),

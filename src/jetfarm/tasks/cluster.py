@@ -67,6 +67,7 @@ def worker(
 
     if not (shared := open_shared(shared_store or os.environ.get("JETFARM_SHARED_STORE", ""))):
         raise UsageError("a worker passes files through a shared store.", "Give --shared-store FOLDER or s3://BUCKET.")
+    shared.read("probes/none")  # a wrong bucket or key would otherwise show only in the first client's run
     name, slots = name or socket.gethostname(), jobs if jobs > 0 else cpu_count()
     with reporting(name) as report, Rack(Project()) as rack:
         devices = [rack.inventory.get(each) for each in device] or rack.inventory.devices

@@ -28,6 +28,8 @@ from jetfarm.plan.store import Store
 
 PATIENCE_SECONDS = 60  # for a scheduler, or the last worker that can do a step, to come back
 _POLL_SECONDS = 1
+_GREETING_SECONDS = 5  # how stale the list of workers may be
+_REJOIN_SECONDS = 10  # for workers to find a restarted scheduler
 
 
 class ClusterExecutor:
@@ -96,6 +98,14 @@ class ClusterExecutor:
                 if reply := await self._awaited(self._submit(client, order, parcel, task, failed), order, failed):
                     return reply
             await asyncio.to_thread(self._reconnect, client, order)
+            await self._let_finish(order)
+
+    async def _let_finish(self, order: Order) -> None:
+        """A restarted scheduler does not know that a worker is still at this step, and would start it elsewhere."""
+        while self._client.status == "running" and any(order.key in worker.running for worker in self._workers):
+            await asyncio.sleep(_POLL_SECONDS)
+            order.report.check_cancelled()
+            await self._greet_if_older(_POLL_SECONDS)
 
     def _submit(self, client: Client, order: Order, parcel: Parcel, task: str, failed: set[str]) -> "Future[Any]":
         if client.status != "running":
@@ -122,9 +132,7 @@ class ClusterExecutor:
             order.report.check_cancelled()
             if future.client.status != "running":
                 return None
-            if time.monotonic() - self._greeted_at > 5 * _POLL_SECONDS:
-                self._greeted_at = time.monotonic()
-                await asyncio.to_thread(self._greet, None)
+            await self._greet_if_older(_GREETING_SECONDS)
             if self._able(order.step, failed):
                 offered_at = time.monotonic()
             elif time.monotonic() - offered_at > PATIENCE_SECONDS:
@@ -140,11 +148,11 @@ class ClusterExecutor:
         ]
 
     def _keep(self, key: str, result: Result) -> Result:
-        if result.failure:
-            self.store.forget(key)
-        else:
+        if result.reusable:
             self.store.tree(result.files)
             self.store.save(key, result)
+        else:
+            self.store.forget(key)
         return result
 
     def _connect(self, timeout: float) -> Client:
@@ -171,6 +179,19 @@ class ClusterExecutor:
                 except JetfarmError as error:
                     self._unreachable = error
                     raise
+                self._await_rejoining(order)
+
+    def _await_rejoining(self, order: Order) -> None:
+        known, deadline = {worker.name for worker in self._workers}, time.monotonic() + _REJOIN_SECONDS
+        self._workers = []
+        while known - {worker.name for worker in self._workers} and time.monotonic() < deadline:
+            order.report.sleep(_POLL_SECONDS / 4)
+            self._greet(None)
+
+    async def _greet_if_older(self, seconds: float) -> None:
+        if time.monotonic() - self._greeted_at >= seconds:
+            self._greeted_at = time.monotonic()
+            await asyncio.to_thread(self._greet, None)
 
     def _greet(self, probe: str | None) -> None:
         with suppress(OSError, CancelledError):

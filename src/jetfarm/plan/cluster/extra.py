@@ -13,5 +13,6 @@ def require_dask() -> None:
     except ModuleNotFoundError:
         raise UsageError("a cluster needs Dask distributed.", "Install it: pip install 'jetfarm[cluster]'") from None
     if not os.environ.get("JETFARM_DEBUG"):  # it logs tracebacks for the lost links that we handle and report
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # for the modules that it has yet to import
         for name in [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]:
             logging.getLogger(name).disabled = True

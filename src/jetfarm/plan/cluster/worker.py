@@ -30,6 +30,7 @@ class Greeting:
     name: str
     offers: Sequence[Offer]
     shares_the_store: bool
+    running: frozenset[str]  # the keys of its steps, those from before a scheduler's restart included
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Host:
     offers: Sequence[Offer]
     slots: int
     report: Reporter
-    running: dict[asyncio.Task[Reply], Reporter] = field(default_factory=dict)
+    running: dict[asyncio.Task[Reply], "_Forwarded"] = field(default_factory=dict)
 
     @property
     def resources(self) -> dict[str, float]:
@@ -95,7 +96,8 @@ def greet(probe: str | None, dask_worker: Worker) -> Greeting | None:
     if not isinstance(host := dask_worker.extensions.get(TOPIC), Host):
         return None
     shared = host.executor.store.shared
-    return Greeting(host.name, host.offers, bool(shared and probe and shared.has(probe)))
+    running = frozenset(report.key for report in host.running.values())
+    return Greeting(host.name, host.offers, bool(shared and probe and shared.has(probe)), running)
 
 
 async def work(task: str, parcel: Parcel, key: str, weight: float, force: bool, only: Sequence[str]) -> Reply:
@@ -126,14 +128,15 @@ async def _perform(
                     f"worker {host.name} has another jetfarm than this PC.", "Install the same one on both."
                 )
             if not force and (found := await asyncio.to_thread(store.find, key)):
-                await asyncio.to_thread(store.offer, key, found)
+                # The client missed it, so whatever the shared store has of it is not whole.
+                await asyncio.to_thread(store.share, key, found, replace=True)
                 return Reply(host.name, found)
             if setup := step.setup():
                 await asyncio.to_thread(setup.run, report)
             executor.forgive()
 
             def started(device: str) -> None:
-                host.report.status(f"{step.name}" + (f" on {device}" if device else ""))
+                host.report.status(f"{step.name} on {device}" if device else step.name)
                 report.send("started", device)
 
             boards = fitting(step.boards, host.offers, only) if step.boards else frozenset()
@@ -151,11 +154,11 @@ class _Forwarded(Relay):
 
     def __init__(self, inner: Reporter, worker: Worker, key: str) -> None:
         super().__init__(inner, threading.Event())
-        self._worker, self._key = worker, key
+        self._worker, self.key = worker, key
 
     def send(self, what: str, text: str) -> None:
         if self._worker.status.name == "running":
-            self._worker.log_event(TOPIC, [self._key, what, text])
+            self._worker.log_event(TOPIC, [self.key, what, text])
 
     def status(self, text: str) -> None:
         self.send("status", text)

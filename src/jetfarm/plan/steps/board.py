@@ -1,18 +1,20 @@
 """engine -> smoke -> bench, each on a board."""
 
 import os
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from jetfarm.catalog.model import Target
 from jetfarm.engines.settings import BenchSettings, EngineSettings, SmokeSettings
+from jetfarm.errors import UsageError
 from jetfarm.plan.result import Result
 from jetfarm.plan.step import Need, Step, Work
 from jetfarm.plan.steps.checks import failures
 from jetfarm.plan.steps.source import Model
 from jetfarm.plan.store import Store
-from jetfarm.records import EngineRecord, Latency, LibraryRecord, Record, SmokeRecord
+from jetfarm.records import BoardIdentity, EngineRecord, Latency, LibraryRecord, Record, SmokeRecord, Verdict
 
 ENGINE_FILE = "model.engine"
 
@@ -77,10 +79,29 @@ class Engine(OnBoard):
         from jetfarm.engines.build import build_engine
 
         model, libraries = self.model.open(work), self.library_paths(work)
-        return build_engine(work.board, self.target, model, self.settings, libraries, work.out, work.report)
+        record = build_engine(work.board, self.target, model, self.settings, libraries, work.out, work.report)
+        doubts = header_doubts(work.out / ENGINE_FILE, self.target, record.identity)
+        return record.model_copy(update={"notes": (*record.notes, *doubts)})
 
     def failure(self, result: Result) -> str:
         return failures(self.name, result.read(EngineRecord).checks)
+
+
+def header_doubts(engine: Path, target: Target, builder: BoardIdentity) -> list[str]:
+    """Where an engine's header contradicts the labels that its bundle will carry.
+
+    They only warn: NVIDIA documents little of the header, and the smoke test shows whether the engine loads.
+    """
+    from jetfarm.audit.engine import audit_engine
+    from jetfarm.engines.validate import as_installed
+
+    label = f"{builder.tensorrt_product} {builder.tensorrt}"
+    platform = as_installed(target, builder).platform.model_copy(update={"tensorrt_label": label})
+    try:
+        checks = audit_engine(engine, target.model_copy(update={"platform": platform}))
+    except UsageError:  # a header of no known form
+        return []
+    return [f"by the engine's header, {check.detail}" for check in checks if check.verdict is Verdict.FAILED]
 
 
 @dataclass(frozen=True)
@@ -101,6 +122,13 @@ class Trial(OnBoard):
             *self.engine.files.values(),
             *(self.reference.files.values() if self.reference else ()),
         ]
+
+    def is_provisional(self, result: Result) -> bool:
+        """A real board's access to its GPU can be mended. An emulated board will never have one."""
+        return self.lacked_a_gpu(result) and not self.target.platform.emulated
+
+    @abstractmethod
+    def lacked_a_gpu(self, result: Result) -> bool: ...
 
     def arguments(self, work: Work) -> tuple[Path, EngineRecord, list[Path], Path | None]:
         reference = work.folder(self.reference) if self.reference and self.reference.files else None
@@ -133,6 +161,9 @@ class Smoke(Trial):
     def failure(self, result: Result) -> str:
         return failures(self.name, result.read(SmokeRecord).checks)
 
+    def lacked_a_gpu(self, result: Result) -> bool:
+        return any(check.detail == "no GPU" for check in result.read(SmokeRecord).checks)
+
 
 class Timed(Record):
     latency: Latency | None  # None on a board with no GPU
@@ -153,3 +184,6 @@ class Bench(Trial):
 
         arguments = self.arguments(work)
         return Timed(latency=bench_engine(work.board, self.target, *arguments, self.settings, work.out, work.report))
+
+    def lacked_a_gpu(self, result: Result) -> bool:
+        return result.read(Timed).latency is None

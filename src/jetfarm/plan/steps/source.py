@@ -128,9 +128,9 @@ class Generate(Step):
     def sources(self) -> Mapping[str, Path]:
         """It may import the modules beside it."""
         folder = self.script.parent
-        listed = [self.script, *sorted(folder.glob("*.py")), *self.reads]
-        paths = [path for each in listed for path in _files_of(each).values() if "__pycache__" not in path.parts]
-        return {os.path.relpath(path, folder): path for path in paths}
+        modules = {path.name: path for path in (self.script, *sorted(folder.glob("*.py"))) if path.is_file()}
+        read = [path for each in self.reads for path in _files_of(each).values() if "__pycache__" not in path.parts]
+        return modules | {os.path.relpath(path, folder): path for path in read}
 
     def run(self, work: Work) -> ModelFile:
         out = work.out / self.file_name

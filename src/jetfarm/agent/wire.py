@@ -1,10 +1,11 @@
 """The framing that the PC and the agent share: a JSON line, then `size` raw bytes. A blank line is a heartbeat."""
 
+import itertools
 import json
 import threading
-from typing import IO, Any, Callable, Dict, Optional, Tuple  # noqa: F401
+from typing import IO, Any, Callable, Dict, Iterator, Optional, Tuple  # noqa: F401
 
-CHUNK = 1 << 18
+CHUNK = 252 << 10  # whole pages that, with their header, fit eight SSH packets
 _TICK = 0.2
 
 Message = Dict[str, Any]
@@ -36,7 +37,7 @@ class Wire:
         self._writing = threading.Lock()
         self._closing = threading.Lock()
         self._closed = threading.Event()
-        self._waited = None  # type: Optional[float]
+        self._ticks = None  # type: Optional[Iterator[int]]  # counts how long the present read or write has blocked
         threading.Thread(target=self._watch, daemon=True).start()
 
     def start_heartbeat(self) -> None:
@@ -77,13 +78,13 @@ class Wire:
             self._write(data)
 
     def _wait_for(self, action: Callable[[Any], Any], argument: Any) -> Any:
-        self._waited = 0.0
+        self._ticks = itertools.count()
         try:
             return action(argument)
         except (OSError, EOFError) as error:
             raise WireClosed() from error
         finally:
-            self._waited = None
+            self._ticks = None
 
     def _beat(self) -> None:
         try:
@@ -95,8 +96,6 @@ class Wire:
     def _watch(self) -> None:
         # Counting ticks, not reading a clock: a process that was suspended must not blame its peer.
         while not self._closed.wait(_TICK):
-            waited = self._waited
-            if waited is not None:
-                self._waited = waited + _TICK
-                if waited > self._silence or self._unwanted():
-                    self.close()
+            ticks = self._ticks
+            if ticks is not None and (next(ticks) * _TICK > self._silence or self._unwanted()):
+                self.close()

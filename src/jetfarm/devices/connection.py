@@ -73,8 +73,9 @@ class Connection:
 
     def put(self, *paths: Path, headroom: int = 0) -> list[PurePosixPath]:
         """Where the files now lie on the board, read-only. Nothing evicts them until this connection closes."""
-        transfer.upload(self.channel, self._access, paths, headroom, self._report)
-        return [self.workdir / "files" / sha256(path) for path in paths]
+        digests = [sha256(path) for path in paths]
+        transfer.upload(self.channel, self._access, dict(zip(digests, paths, strict=True)), headroom, self._report)
+        return [self.workdir / "files" / digest for digest in digests]
 
     def get(self, digest: str, destination: Path, size: int | None = None) -> None:
         """Fetch a file of the board's store: one that was put there, or that a job wrote."""

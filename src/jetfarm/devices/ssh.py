@@ -19,7 +19,8 @@ from jetfarm.errors import UsageError
 # With no handler, paramiko prints a traceback for every link that drops.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
-_WINDOW = 8 << 20
+_WINDOW = 2 << 20  # OpenSSH's own; with more, sshd spends its time moving the backlog about
+_LARGEST_PACKET = 128 << 10  # that sshd may send: when this end falls behind, it gets fewer packets to decode
 _SLICE = 32_704  # what paramiko puts in a packet for OpenSSH; it would copy the rest of a longer string each time
 _FAST_CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com")  # no separate MAC to compute in Python
 
@@ -61,7 +62,8 @@ def open_ssh_link(name: str, access: Access, command: str, prompts: Prompts) -> 
 
 
 def _open_transport(hop: Hop, access: Access, prompts: Prompts, opened: ExitStack) -> paramiko.Transport:
-    transport = paramiko.Transport(_open_socket(hop, access, prompts, opened), default_window_size=_WINDOW)
+    sock = _open_socket(hop, access, prompts, opened)
+    transport = paramiko.Transport(sock, default_window_size=_WINDOW, default_max_packet_size=_LARGEST_PACKET)
     opened.callback(transport.close)
     transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = access.silence_seconds
     known = known_keys(hop)

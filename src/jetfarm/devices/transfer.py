@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 from jetfarm.agent.wire import CHUNK
@@ -18,16 +18,15 @@ from jetfarm.project import cache_dir
 _ATTEMPTS = 2
 
 
-def upload(channel: Channel, access: Access, paths: Iterable[Path], headroom: int, report: Reporter) -> None:
-    """Checks the disk first: `headroom` bytes must remain. The files stay on the board while the channel is open."""
-    by_digest = {sha256(path): path for path in paths}
-    sizes = {digest: path.stat().st_size for digest, path in by_digest.items()}
+def upload(channel: Channel, access: Access, files: Mapping[str, Path], headroom: int, report: Reporter) -> None:
+    """Send `files`, by digest, if the disk keeps `headroom` bytes. They stay there while the channel is open."""
+    sizes = {digest: path.stat().st_size for digest, path in files.items()}
     room = channel.ask("prepare", sizes=sizes, headroom=headroom)
     if room["needed"] > room["free"]:
         needed, free = -(-room["needed"] // 2**20), room["free"] // 2**20
         raise disk_full(channel.name, access, f"{needed} MB of disk are needed, and only {free} MB are free")
     for digest in room["missing"]:
-        path = by_digest[digest]
+        path = files[digest]
         if not any(_send(channel, path, digest, sizes[digest], report) for _ in range(_ATTEMPTS)):
             raise BoardLost(
                 f"{channel.name}: {path} arrived with other bytes than were sent.",

@@ -5,12 +5,13 @@ import socket
 import pytest
 
 from jetfarm.catalog.load import load_catalog
+from jetfarm.devices.local import local_device
 from jetfarm.kit.layers import library_layers
 from jetfarm.models.formats import adapt_model, open_model, write_reference
 from jetfarm.pipeline.load import load_pipeline
 from jetfarm.project import Project
 from jetfarm.selftest.pipeline import write_pipeline
-from jetfarm.selftest.privacy import scrubbed
+from jetfarm.selftest.privacy import private_words, scrubbed
 from tests.support.boards import emulated_board, register  # noqa: F401
 
 
@@ -85,3 +86,9 @@ def test_a_plugins_cases_and_the_whole_flow_run_on_a_board(jetfarm, emulated_boa
     assert verdicts["plugin model: outputs"] == "not run"
     assert any(name.startswith("publish") and verdict == "passed" for name, verdict in verdicts.items())
     assert (tmp_path / "jetfarm-selftest.md").read_text().startswith("# jetfarm self-test: not run")
+
+
+def test_a_board_that_is_named_after_its_target_keeps_its_name_in_the_report(tmp_path):
+    local = local_device(workdir=tmp_path)
+    assert "local" not in private_words(local)
+    assert "robot" in private_words(local.model_copy(update={"name": "robot"}))

@@ -1,7 +1,16 @@
 """Taking out of a text what tells who ran it, and where."""
 
+import getpass
 import re
-from collections.abc import Iterable
+import socket
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from jetfarm.devices.device import Device
+from jetfarm.devices.ssh_config import resolve
+from jetfarm.errors import JetfarmError
+from jetfarm.project import cache_dir, config_dir, shipped
 
 _SYSTEM = r"(?:usr|lib|lib64|bin|sbin|etc|proc|sys|dev)/"
 _PATTERNS = [
@@ -16,6 +25,21 @@ _PATTERNS = [
         "<address>",
     ),
 ]
+
+
+def private_words(device: Device) -> Iterator[str]:
+    access = device.access
+    yield from (socket.gethostname(), str(Path.home()), str(cache_dir()), str(config_dir()), str(shipped()))
+    yield from filter(None, (access.host, access.user, *access.env.values()))
+    if device.name != device.target:  # `local` and `nano-emu` tell nothing, and messages need them
+        yield device.name
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        yield getpass.getuser()
+    with suppress(JetfarmError):
+        hop = resolve(access) if access.host else None
+        while hop:
+            yield from (hop.hostname, hop.user)
+            hop = hop.jump
 
 
 def scrubbed(text: str, private: Iterable[str]) -> str:

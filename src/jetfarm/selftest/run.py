@@ -1,11 +1,8 @@
 """Running the self-test on one board."""
 
-import getpass
 import platform
-import socket
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,7 +15,6 @@ from jetfarm.catalog.model import Target
 from jetfarm.compiler.source import PluginSource, open_plugin
 from jetfarm.devices.device import Device
 from jetfarm.devices.inventory import Inventory
-from jetfarm.devices.ssh_config import resolve
 from jetfarm.devices.status import survey
 from jetfarm.engines.validate import api_of
 from jetfarm.errors import CheckError, JetfarmError, UsageError, did_you_mean
@@ -27,10 +23,10 @@ from jetfarm.kit.layers import library_layers
 from jetfarm.plan.options import Options
 from jetfarm.plan.request import Request, fulfil
 from jetfarm.progress import Watcher
-from jetfarm.project import Project, cache_dir, config_dir, shipped
+from jetfarm.project import Project
 from jetfarm.records import Check, RunRecord, Verdict, overall
 from jetfarm.selftest.pipeline import write_pipeline
-from jetfarm.selftest.privacy import scrubbed
+from jetfarm.selftest.privacy import private_words, scrubbed
 from jetfarm.selftest.report import SelfTest
 from jetfarm.toolchain.recipe import ToolchainOptions
 
@@ -54,7 +50,7 @@ def self_test(
         project = _scratch_project(inventory, Path(folder))
         cases = _plugin_cases(_shipped(project, plugins), target, device, toolchain, project, watcher)
         flow = _whole_flow(target, device, toolchain, project, watcher)
-    public = partial(scrubbed, private=[*_private_words(device), str(inventory.project.root), folder])
+    public = partial(scrubbed, private=[*private_words(device), str(inventory.project.root), folder])
     return SelfTest(
         jetfarm=__version__,
         pc=f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
@@ -144,16 +140,3 @@ def _state(inventory: Inventory, name: str) -> dict[str, str]:
     only = Inventory(inventory.project, {key: entry for key, entry in inventory.entries.items() if key == name})
     found = {key: value for status in survey(only) for key, value in status.model_dump(include=_STATE).items()}
     return {key: str(value) for key, value in found.items() if value not in (None, "")}
-
-
-def _private_words(device: Device) -> Iterator[str]:
-    access = device.access
-    yield from (socket.gethostname(), str(Path.home()), str(cache_dir()), str(config_dir()), str(shipped()))
-    yield from filter(None, (device.name, access.host, access.user, *access.env.values()))
-    with suppress(KeyError, OSError):  # a container's user may have no name
-        yield getpass.getuser()
-    with suppress(JetfarmError):
-        hop = resolve(access) if access.host else None
-        while hop:
-            yield from (hop.hostname, hop.user)
-            hop = hop.jump

@@ -9,7 +9,6 @@ killed in between leaves at worst an entry equal to the link, which is ignored.
 """
 
 import contextlib
-import fcntl
 import json
 import os
 import shutil
@@ -54,9 +53,8 @@ class Site:
         if not os.path.isdir(self.folder):
             yield
             return
-        descriptor = os.open(self.folder, os.O_RDONLY)
+        descriptor = disk.hold(self.folder)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
         finally:
             os.close(descriptor)
@@ -134,8 +132,7 @@ class Site:
 
     def _point_at(self, release: str) -> None:
         fresh = os.path.join(self.folder, ".current")
-        if os.path.lexists(fresh):
-            os.remove(fresh)
+        disk.remove(fresh)
         os.symlink(os.path.join("releases", release), fresh)
         os.replace(fresh, self.link)
         disk.sync(self.folder)

@@ -121,6 +121,7 @@ class _Session:
     def _release(self) -> Message:
         if self._leased is not None:
             os.close(self._leased)
+            self._leased = None
         return {}
 
     def _run(self, argv: List[str]) -> Message:

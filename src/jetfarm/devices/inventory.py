@@ -22,8 +22,6 @@ from jetfarm.project import Project, config_dir
 from jetfarm.records import BoardIdentity
 from jetfarm.yamlfile import Name, Schema, load_yaml, lowered
 
-__all__ = ["Device", "Entry", "Inventory", "load_inventory", "register", "unregister", "user_entries", "user_file"]
-
 _FILE = "devices.yaml"
 
 

@@ -6,14 +6,11 @@ from pathlib import Path
 from jetfarm.catalog.model import Target
 from jetfarm.devices.device import Device
 from jetfarm.engines.failure import job_failure, logged_failure
-from jetfarm.engines.latency import judge_latency
 from jetfarm.engines.run import Timing, engine_inputs, run_engine
 from jetfarm.engines.settings import BenchSettings
 from jetfarm.models.arrays import load_arrays
 from jetfarm.progress import QUIET, Reporter
 from jetfarm.records import EngineRecord, Latency
-
-__all__ = ["bench_engine", "judge_latency"]
 
 
 def bench_engine(

@@ -1,6 +1,7 @@
 """One output of an engine against its reference."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,28 @@ class _Defaults:
     min_cosine: float
     max_mismatch: float
     integer_mismatch: float  # an argmax flips wherever rounding decides a near tie
+
+
+@dataclass(frozen=True)
+class _Limits:
+    atol: float
+    rtol: float
+    min_cosine: float
+    max_mismatch: float
+
+
+@dataclass(frozen=True)
+class _Difference:
+    values: int
+    broken: int  # NaN or infinite on one side, and not the same on the other
+    mismatches: int  # of those that are finite on both
+    cosine: float
+    max_error: float
+    place: tuple[int, ...]  # of the largest error
+
+    def within(self, limits: _Limits) -> bool:
+        few = self.mismatches <= limits.max_mismatch * self.values
+        return not self.broken and few and self.cosine >= limits.min_cosine
 
 
 _DEFAULTS = {
@@ -46,31 +69,17 @@ def compare(name: str, actual: Array, expected: Array, tolerance: Tolerance, pre
         return Check(name=title, verdict=Verdict.FAILED, detail=detail, fix="Check the layout (NCHW or NHWC).")
     if precision == "fp32" and "float16" in (actual.dtype.name, expected.dtype.name):
         precision = "fp16"  # the model's own types
-    got, want = actual.astype(np.float64).ravel(), expected.astype(np.float64).ravel()
-    limits = _limits(tolerance, _DEFAULTS[precision], want, exact=expected.dtype.kind in "iub")
-    finite = np.isfinite(got) & np.isfinite(want)
-    broken = int(np.count_nonzero(~finite & (got != want) & ~(np.isnan(got) & np.isnan(want))))
-    errors = np.abs(np.subtract(got, want, out=np.zeros_like(got), where=finite))
-    missed = int(np.count_nonzero(errors[finite] > limits["atol"] + limits["rtol"] * np.abs(want[finite])))
-    cosine = _cosine(got[finite], want[finite]) if finite.any() or not broken else 0.0
-    worst = int(errors.argmax()) if errors.size else None
-    place = [] if worst is None else [int(index) for index in np.unravel_index(worst, expected.shape)]
-    figures = limits | _special_values(got) | {"expected_nans": int(np.isnan(want).sum()), "cosine": cosine}
-    figures |= {"max_error": float(errors.max(initial=0)), "place": place, "mismatches": missed, "values": got.size}
-
-    parts = [f"{missed} of {got.size} values miss atol {limits['atol']:.3g}, rtol {limits['rtol']:.3g}"] * (missed > 0)
-    if worst is not None and errors[worst]:
-        parts.append(f"largest error {errors[worst]:.3g} at {place} ({got[worst]:.6g} for {want[worst]:.6g})")
-    elif not broken:
-        parts.append("largest error 0")
-    parts.append(f"cosine {cosine:.6f}" + f", below {limits['min_cosine']:g}" * (cosine < limits["min_cosine"]))
-    parts.append(f"{figures['nans']} NaN")
-    if broken:
-        parts.insert(0, f"{broken} of {got.size} values differ from the reference in being NaN or infinite")
-    passed = not broken and missed <= limits["max_mismatch"] * got.size and cosine >= limits["min_cosine"]
-    fix = "" if passed else _OVERFLOW_FIX if broken and precision != "fp32" else _FIXES[precision]
-    verdict = Verdict.PASSED if passed else Verdict.FAILED
-    return Check(name=title, verdict=verdict, detail="; ".join(parts), fix=fix, figures=figures)
+    got, want = actual.astype(np.float64).reshape(expected.shape), expected.astype(np.float64)
+    limits = _limits(tolerance, _DEFAULTS[precision], want.ravel(), exact=expected.dtype.kind in "iub")
+    found = _difference(got.ravel(), want.ravel(), want.shape, limits)
+    figures = asdict(limits) | _special_values(got) | {"expected_nans": int(np.isnan(want).sum())}
+    figures |= {"cosine": found.cosine, "max_error": found.max_error, "place": list(found.place)}
+    figures |= {"mismatches": found.mismatches, "values": found.values}
+    detail = "; ".join(_findings(found, limits, got, want))
+    if found.within(limits):
+        return Check(name=title, verdict=Verdict.PASSED, detail=detail, figures=figures)
+    fix = _nan_fix(precision) if found.broken else _FIXES[precision]
+    return Check(name=title, verdict=Verdict.FAILED, detail=detail, fix=fix, figures=figures)
 
 
 def without_reference(name: str, actual: Array, reason: str, precision: str) -> Check:
@@ -79,22 +88,53 @@ def without_reference(name: str, actual: Array, reason: str, precision: str) -> 
     if not figures["nans"]:
         return Check(name=f"output {name}", verdict=Verdict.NOT_RUN, detail=reason, figures=figures)
     detail = f"{figures['nans']} of {actual.size} values are NaN"
-    fix = _FIXES[precision] if precision == "fp32" else _OVERFLOW_FIX
-    return Check(name=f"output {name}", verdict=Verdict.FAILED, detail=detail, fix=fix, figures=figures)
+    return Check(name=f"output {name}", verdict=Verdict.FAILED, detail=detail, fix=_nan_fix(precision), figures=figures)
+
+
+def _difference(got: Array, want: Array, shape: tuple[int, ...], limits: _Limits) -> _Difference:
+    finite = np.isfinite(got) & np.isfinite(want)
+    broken = int(np.count_nonzero(~finite & (got != want) & ~(np.isnan(got) & np.isnan(want))))
+    errors = np.abs(np.subtract(got, want, out=np.zeros_like(got), where=finite))
+    return _Difference(
+        values=got.size,
+        broken=broken,
+        mismatches=int(np.count_nonzero(errors[finite] > limits.atol + limits.rtol * np.abs(want[finite]))),
+        cosine=_cosine(got[finite], want[finite]) if finite.any() or not broken else 0.0,
+        max_error=float(errors.max(initial=0)),
+        place=tuple(map(int, np.unravel_index(errors.argmax(), shape))) if errors.size else (),
+    )
+
+
+def _findings(found: _Difference, limits: _Limits, got: Array, want: Array) -> Iterator[str]:
+    if found.broken:
+        yield f"{found.broken} of {found.values} values differ from the reference in being NaN or infinite"
+    if found.mismatches:
+        yield f"{found.mismatches} of {found.values} values miss atol {limits.atol:.3g}, rtol {limits.rtol:.3g}"
+    if found.max_error:
+        place = found.place
+        yield f"largest error {found.max_error:.3g} at {list(place)} ({got[place]:.6g} for {want[place]:.6g})"
+    elif not found.broken:
+        yield "largest error 0"
+    below = f", below {limits.min_cosine:g}" if found.cosine < limits.min_cosine else ""
+    yield f"cosine {found.cosine:.6f}{below}"
+    yield f"{np.isnan(got).sum()} NaN"
+
+
+def _nan_fix(precision: str) -> str:
+    return _FIXES[precision] if precision == "fp32" else _OVERFLOW_FIX
 
 
 def _special_values(values: Array) -> dict[str, Any]:
     return {"nans": int(np.isnan(values).sum()), "infinities": int(np.isinf(values).sum())}
 
 
-def _limits(tolerance: Tolerance, defaults: _Defaults, want: Array, exact: bool) -> dict[str, Any]:
+def _limits(tolerance: Tolerance, defaults: _Defaults, want: Array, exact: bool) -> _Limits:
     if exact:
-        limits = {"atol": 0.0, "rtol": 0.0, "min_cosine": -1.0, "max_mismatch": defaults.integer_mismatch}
+        limits = _Limits(0.0, 0.0, -1.0, defaults.integer_mismatch)
     else:
         atol = defaults.atol_per_rms * _typical_size(want[np.isfinite(want)])
-        limits = {"atol": atol, "rtol": defaults.rtol, "min_cosine": defaults.min_cosine}
-        limits["max_mismatch"] = defaults.max_mismatch
-    return limits | tolerance.model_dump(exclude_none=True, include=set(limits))
+        limits = _Limits(atol, defaults.rtol, defaults.min_cosine, defaults.max_mismatch)
+    return replace(limits, **tolerance.model_dump(exclude_none=True, include=set(Tolerance.model_fields)))
 
 
 def _typical_size(values: Array) -> float:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
-from .command import command, emit, print_table, reporting
+from jetfarm.tasks.command import command, emit, print_table, reporting
 
 if TYPE_CHECKING:
     from jetfarm.devices.status import BoardStatus

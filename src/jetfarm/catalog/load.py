@@ -17,8 +17,9 @@ _JETPACKS = "jetpacks/*.yaml"
 
 
 class Catalog:
-    def __init__(self, boards: dict[str, Board], targets: list[Target]) -> None:
+    def __init__(self, boards: dict[str, Board], targets: list[Target], project: Project) -> None:
         self.boards = boards
+        self.project = project  # whose targets/ it was read from
         self._targets = targets
 
     def targets(self) -> list[Target]:
@@ -62,7 +63,8 @@ def _load(project: Project, stamps: object) -> Catalog:
         for target in _targets(path, boards, systems)
     }
     order = {name: index for index, name in enumerate(boards)}
-    return Catalog(boards, sorted(targets.values(), key=lambda target: (order[target.board.name], _age(target))))
+    ordered = sorted(targets.values(), key=lambda target: (order[target.board.name], _age(target)))
+    return Catalog(boards, ordered, project)
 
 
 def _age(target: Target) -> tuple[bool, list[int]]:

@@ -1,4 +1,8 @@
-"""Small TensorFlow graphs with seeded weights, saved as the UFF files that NVIDIA's converter made of such graphs."""
+"""Small TensorFlow graphs with seeded weights, saved as the UFF files that NVIDIA's converter made of such graphs.
+
+Do not copy this into a project. It only stands in for a trained model, and uses parts of jetfarm that may change. Your
+pipeline names its own model with `file:`, and has no `script:`.
+"""
 
 from pathlib import Path
 

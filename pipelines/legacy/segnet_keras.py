@@ -1,6 +1,7 @@
 """The same kind of network as a Keras .h5 file, with the custom relu6 that MobileNet had until Keras 2.2.
 
 Keras is not among jetfarm's own packages, so the script runs itself again in the environment that `convert` uses.
+Do not copy that part: it uses parts of jetfarm that may change. Your pipeline names its own .h5 file with `file:`.
 """
 
 import os

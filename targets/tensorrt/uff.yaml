@@ -1,7 +1,8 @@
 # What NVIDIA's UFF parser does, by TensorRT version. The parser is closed, so every row names its source, and whatever
 # has no row or no source is `unknown`. A verdict holds from its version until the next one in the row.
 #   accepted | refused (`says` is the parser's message) | wrong (it builds, with wrong numbers) | unknown
-# An operation is UFF's name and its function. Binary adds "constant" or "constant left" where an operand is one.
+# An operation is UFF's name and its function. Binary adds "constant" or "constant left" where an operand is one, and
+# an operation on a tensor of integers adds "on INT32", unless it is among the `integers`.
 # "8.5" as a source means the parser of TensorRT 8.5.2. TensorRT 7.1 to 8.6 all declare UFF 0.6.9 in NvUffParser.h,
 # so that holds for them by inference.
 format: 1
@@ -17,7 +18,8 @@ operations:
             Binary div constant, Binary add constant left, Binary mul constant left]
     verdicts: {"4": accepted}
     source: the lists of supported TensorFlow operations in the developer guides of TensorRT 3 to 5
-  - names: [Binary min constant, Binary max constant, Binary min constant left, Binary max constant left]
+  - names: [Binary min constant, Binary max constant, Binary min constant left, Binary max constant left,
+            Binary min constant on INT32, Binary max constant on INT32]
     verdicts: {"4": unknown, "5": refused}
     says: Unsupported binary op {function} with constant right
     source: r7vme/tensorrt_l2norm_helper (5.0), users' logs (6.0, 7.0), 8.5
@@ -58,6 +60,16 @@ operations:
   - names: [LRN]
     verdicts: {"4": unknown, "7.1": wrong}
     source: 8.5, which takes TensorFlow's radius for the window and normalises across rows
+  - names: [Binary add constant on INT32, Binary sub constant on INT32, Binary mul constant on INT32,
+            Binary div constant on INT32, Binary add constant left on INT32, Binary mul constant left on INT32,
+            Pad on INT32]
+    verdicts: {"4": unknown, "7.1": refused}
+    says: INT32 is not allowed as an input to this layer
+    source: "8.5"
+
+# What takes a tensor of integers as it does one of floats, by 8.5.
+integers: [Reshape, Flatten, Squeeze, ExpandDims, Identity, Transpose, Concat, Stack, StridedSlice, Gather, GatherV2,
+           Binary add, Reduce sum]
 
 # What the parser computes by itself when every input is constant. NVIDIA's SSD sample needs the shape arithmetic.
 folds: [Const, Shape, StridedSlice, Stack, Reshape, Binary, Unary]
@@ -67,8 +79,8 @@ layout:
   input:
     severity: error
     message: >-
-      the parser does not know the layout of a network input before the first convolution or pooling, so this node
-      works on the wrong axes (NHWC against NCHW)
+      the parser has no layout on record for a network input, or after a softmax or a reduction, so it refuses this
+      node or takes the wrong axes (NHWC against NCHW)
   mixed:
     severity: error
     message: one input is held as CHW and another in the graph's own order (NHWC against NCHW)
@@ -99,6 +111,10 @@ layout:
   loose:
     severity: unknown
     message: the parser holds this node's input with other axes of length 1 than the graph has
+  integer:
+    severity: error
+    message: this node needs its INT32 input in another layout, and the layers that would bring it there take only floats
+    mended: no
   batch:
     severity: error
     message: this node changes or moves the batch axis, which a UFF engine keeps to itself

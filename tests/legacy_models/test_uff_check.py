@@ -10,7 +10,7 @@ from jetfarm.models.uff.graph import Node
 from jetfarm.models.uff.reader import read_uff
 from jetfarm.models.uff.rewrites import rules
 from jetfarm.models.uff.writer import uff_bytes
-from pipelines.legacy.network import FLOAT, Network
+from pipelines.legacy.network import FLOAT, INT, Network
 from tests.legacy_models.rig import (
     TRT4,
     TRT5,
@@ -97,6 +97,31 @@ def test_a_slope_that_would_not_reach_the_plugin_is_a_warning_and_is_mended(fiel
     assert "will not get negSlope" in found(path, TRT5)["field:_LReLU_TRT"].message
     mended(path, TRT5, tmp_path / "out.uff")
     assert read_uff(tmp_path / "out.uff").nodes["node"].fields == {"negSlope_u_float": 0.1}
+
+
+def test_flatten_concat_without_its_axis_is_refused_and_gets_it(tmp_path):
+    path = one_node(tmp_path, "FlattenConcat_TRT", None, None)
+    assert found(path, TRT82)["field:_FlattenConcat_TRT"].blocks
+    assert mended(path, TRT82, tmp_path / "out.uff").plugins == ()
+    assert read_uff(tmp_path / "out.uff").nodes["node"].fields == {"axis_u_int": 1, "ignoreBatch_u_int": 0}
+
+
+def test_flatten_concat_of_maps_of_two_sizes_is_refused_and_gets_the_kit_layer(tmp_path):
+    net, x = after_convolution()
+    small = net.conv("small", x, 4, 2, stride=2)
+    path = net.save(tmp_path / "in.uff", net.op("node", "FlattenConcat_TRT", x, small, axis_u_int=1))
+    assert found(path, TRT82)["shape:_FlattenConcat_TRT"].blocks
+    assert mended(path, TRT82, tmp_path / "out.uff").plugins == ("flatten_concat",)
+
+
+@pytest.mark.parametrize(("op", "finding"), [("Add", "Binary-add-constant"), ("Maximum", "Binary-max-constant")])
+def test_arithmetic_of_integers_with_a_constant_is_refused_and_not_mended_with_floats(op, finding, tmp_path):
+    net, x = after_convolution()
+    whole = net.op("whole", "Cast", x, SrcT=FLOAT, DstT=INT)
+    findings = found(net.save(tmp_path / "in.uff", net.op("node", op, whole, 1)), TRT85)
+    assert [(each.id, each.blocks) for each in findings.values() if not each.mendable] == [
+        (f"operator:{finding}-on-INT32", True)
+    ]
 
 
 def test_a_misspelt_field_stays_a_warning_with_the_near_name(tmp_path):

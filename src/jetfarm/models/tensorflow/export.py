@@ -9,7 +9,7 @@ import onnx
 
 from jetfarm.catalog.model import Target
 from jetfarm.errors import CheckError, InfrastructureError, UsageError
-from jetfarm.files import write_atomic
+from jetfarm.files import file_lock, write_atomic
 from jetfarm.models.arrays import Arrays, shape_text
 from jetfarm.models.convert_settings import ConvertSettings
 from jetfarm.models.findings import NoReference
@@ -21,6 +21,7 @@ from jetfarm.models.uff.actions import evaluate_graph
 from jetfarm.models.uff.inputs import graph_inputs
 from jetfarm.models.uff.writer import uff_bytes
 from jetfarm.progress import Reporter
+from jetfarm.project import cache_dir
 from jetfarm.records import ModelFile
 
 _NCHW = (0, 3, 1, 2)
@@ -59,9 +60,10 @@ def _run_worker(
         placeholders = [node.name for node in graph.nodes.values() if node.op == "Placeholder"]
         request |= {"inputs": placeholders, "outputs": graph.outputs}
     (folder / "request.json").write_text(json.dumps(request))
-    python = tensorflow_python(report)
-    report.status(f"converting {model.path.name} with TensorFlow")
-    status, lines = run_logged([python, "-I", Path(__file__).with_name("worker.py"), folder], report)
+    with file_lock(cache_dir("locks") / "tensorflow", report, shared=True):  # keeps `gc` off the environment
+        python = tensorflow_python(report)
+        report.status(f"converting {model.path.name} with TensorFlow")
+        status, lines = run_logged([python, "-I", Path(__file__).with_name("worker.py"), folder], report)
     if (folder / "refusal.json").exists():
         cause, hint = json.loads((folder / "refusal.json").read_text())
         raise UsageError(f"{model.path} cannot be converted: {cause.rstrip('.')}.", hint)

@@ -13,18 +13,18 @@ class Held(Enum):
     """How the parser holds a tensor."""
 
     RIGHT = auto()  # as the translation does
-    RAW = auto()  # with no layout on record: a network input, or what follows from one element by element
+    RAW = auto()  # with no layout on record: an input, a softmax or reduction, and what follows element by element
     LOOSE = auto()  # in the right order, but with its axes of length 1 in other places
     PERMUTED = auto()  # with a transposition still to do
 
 
 class Walk:
-    """Gathers the faults and the new nodes, as the graph is visited in order."""
+    """Follows the parser through the graph, and gathers the faults and the new nodes of the node being visited."""
 
     def __init__(self, translation: Translation) -> None:
         self.graph, self.values = translation.graph, translation.values
         self.nodes: list[Node] = []
-        self.faults: dict[str, list[str]] = defaultdict(list)
+        self.faults: list[str] = []
         self.held: dict[str, Held] = {}
         # The parser visits the nodes in the graph's order, and then reorders each output.
         self.users: dict[str, list[Node]] = defaultdict(list)
@@ -48,7 +48,7 @@ class Walk:
         if all(user is node for user in rivals) and name not in self.graph.outputs:
             return name
         if report:
-            self.faults["shared"].append(node.name)
+            self.faults.append("shared")
         return self.add(pieces.copy(f"{node.name}#copy_{node.inputs.index(name)}", name)).name
 
     def settled(self, node: Node, name: str, planar: bool, fault: str) -> str:
@@ -58,7 +58,7 @@ class Walk:
             return source
         if value.planar == planar and fault in ("mixed", "order", "scale"):
             fault = {Held.RAW: "input", Held.LOOSE: "loose"}.get(held, fault)
-        self.faults[fault].append(node.name)
+        self.faults.append(fault)
         stem = f"{node.name}#layout_{node.inputs.index(name)}"
         if held is Held.RAW and value.planar:
             source = self.add([pieces.pool(f"{stem}#known", source)]).name
@@ -83,11 +83,11 @@ class Walk:
         return replace(node, inputs=(source, *node.inputs[1:]))
 
     def known(self, node: Node) -> Node:
-        """For a layer that cannot take a network input even where that is in the graph's own order."""
+        """For a layer that needs a layout on record, even where the tensor is in the graph's own order."""
         name = node.inputs[0]
         if self.held.get(name) is not Held.RAW:
             return node
-        self.faults["input"].append(node.name)
+        self.faults.append("input")
         known = self.add(pieces.reshape(f"{node.name}#known", name, self.values[name].shape))
         return replace(node, inputs=(known.name,))
 

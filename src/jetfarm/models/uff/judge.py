@@ -12,6 +12,7 @@ from jetfarm.models.builtin_plugins import builtin_plugins
 from jetfarm.models.context import ANY_CREATOR, Context
 from jetfarm.models.findings import Finding, Severity
 from jetfarm.models.uff.graph import Node
+from jetfarm.models.uff.inputs import padded
 from jetfarm.models.uff.plugin_fields import bare_name, field_types, layer_of, meant_fields, stray_fields, typed_fields
 from jetfarm.models.uff.support import Parser, table
 from jetfarm.models.uff.translation.translate import Translation
@@ -54,7 +55,7 @@ class Judge:
 
     def _problem(self, node: Node, translation: Translation) -> Finding | None:
         if node.op.startswith("_"):
-            return self._plugin(node) or _fields(node, self.context.layers)
+            return self._plugin(node) or uneven_inputs(node, translation) or _fields(node, self.context.layers)
         constants = [_is_constant(source, translation) for source in translation.graph.sources(node)]
         if node.op in table().folds and (all(constants) or node.op == "Shape"):
             return None
@@ -63,6 +64,8 @@ class Judge:
             operation += " on constants"
         elif node.op == "Binary" and any(constants):
             operation += " constant left" if constants[0] else " constant"
+        if translation.takes_integers(node) and operation not in table().integers:
+            return self._operation(f"{operation} on INT32")
         return self._operation(operation)
 
     def _operation(self, operation: str) -> Finding | None:
@@ -111,6 +114,17 @@ def _misfit(node: Node, why: str) -> Finding:
     return Finding(id=f"shape:{node.op}", severity=severity, message=f"{node.kind} {why}", fix=fix)
 
 
+def uneven_inputs(node: Node, translation: Translation) -> Finding | None:
+    """NVIDIA's FlattenConcat asserts that its inputs could be joined without flattening them."""
+    if node.op != "_FlattenConcat_TRT" or node.name not in translation.values:
+        return None
+    shapes = [padded(translation.values[name].stored_shape) for name in node.inputs]
+    if all(len(shape) == 4 and shape[2:] == shapes[0][2:] for shape in shapes):
+        return None
+    message = "the plugin FlattenConcat_TRT aborts unless its inputs have four axes, and agree in the last two"
+    return Finding(id=f"shape:{node.op}", severity=Severity.ERROR, message=message, fix=CONVERT)
+
+
 def _fields(node: Node, layers: Sequence[Layer]) -> Finding | None:
     """The parser passes a field by the end of its name alone, and silently drops one that the plugin does not list."""
     types = field_types(node, layers)
@@ -119,8 +133,11 @@ def _fields(node: Node, layers: Sequence[Layer]) -> Finding | None:
     wanted = typed_fields(meant_fields(node, types), types)
     lost = [key for key, value in wanted.items() if repr(node.fields.get(key)) != repr(value)]
     strays = list(stray_fields(node, types))
+    severity = Severity.WARNING
     if lost:
-        message = f"the plugin {node.op[1:]} will not get {', '.join(map(bare_name, lost))}, and computes without it"
+        needed = node.op == "_FlattenConcat_TRT" and "axis_u_int" in lost
+        severity, outcome = (Severity.ERROR, "fails") if needed else (severity, "computes")
+        message = f"the plugin {node.op[1:]} will not get {', '.join(map(bare_name, lost))}, and {outcome} without it"
         fix = f"Write it as {', '.join(lost)}."
     elif strays:
         name = bare_name(strays[0])
@@ -128,4 +145,4 @@ def _fields(node: Node, layers: Sequence[Layer]) -> Finding | None:
         fix = f"Its fields are: {', '.join(types) or 'none'}.{did_you_mean(name, types)}"
     else:
         return None
-    return Finding(id=f"field:{node.op}", severity=Severity.WARNING, message=message, fix=fix)
+    return Finding(id=f"field:{node.op}", severity=severity, message=message, fix=fix)

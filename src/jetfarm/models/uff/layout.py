@@ -5,8 +5,9 @@ reorder their input as they need, and the others take it as it lies. The transla
 layout that it should have; this module follows what the parser really does, as TensorRT 8.5 shows it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
@@ -22,23 +23,41 @@ from jetfarm.models.uff.translation.translate import Translation
 Arranged = tuple[Node, Held]  # the node to use in its place, and how the parser then holds its result
 
 _ELEMENTWISE = ("Activation", "Unary", "LeakyRelu", "Identity")
+_ELEMENTWISE_PLUGINS = ("_Clip_TRT", "_LReLU_TRT", "_Cast_JF_Implicit")
 
 
-def arrange(translation: Translation) -> tuple[Graph, dict[str, list[str]]]:
-    """A graph that the parser gets right, and the nodes with each fault, by its name in targets/tensorrt/uff.yaml."""
-    walk = Walk(translation)
+@dataclass
+class Arrangement:
+    graph: Graph
+    faults: dict[str, list[str]]  # the nodes with each, by its name in targets/tensorrt/uff.yaml
+    mended: set[str]  # the nodes that `graph` has in another form
+
+
+def arrange(translation: Translation, overridden: Callable[[str, str], bool]) -> Arrangement:
+    """A node stays as it is if `overridden(fault, node)` holds for all of its faults."""
+    walk, nodes, faults, mended = Walk(translation), [], defaultdict(list), set()
     for node in translation.graph.nodes.values():
         value = translation.values.get(node.name)
-        if value is not None and value.constant is None:
-            _visit(walk, node, value)
-    return translation.graph.with_nodes(walk.nodes), dict(walk.faults)
+        if value is None or value.constant is not None:
+            continue
+        _visit(walk, node, value)
+        wanted = not all(overridden(fault, node.name) for fault in walk.faults)
+        if wanted and translation.takes_integers(node) and any(map(pieces.takes_only_floats, walk.nodes)):
+            walk.faults = ["integer"]
+        elif wanted:
+            nodes += walk.nodes
+            mended.add(node.name)
+        for fault in dict.fromkeys(walk.faults):
+            faults[fault].append(node.name)
+    return Arrangement(translation.graph.with_nodes(nodes), dict(faults), mended)
 
 
 def _visit(walk: Walk, node: Node, result: Value) -> None:
-    rule = _RULES.get(node.op, _joined if node.op.startswith("_") else _unchanged)
+    walk.nodes, walk.faults = [], []
+    rule = _RULES.get(node.op, _plugin if node.op.startswith("_") else _unchanged)
     mended, held = rule(walk, node, result)
     if node.name in walk.graph.outputs and held is Held.RAW and result.planar:
-        walk.faults["input"].append(node.name)
+        walk.faults.append("input")
         inner = walk.add([replace(mended, name=f"{node.name}#as_given")])
         mended, held = pieces.pool(node.name, inner.name), Held.RIGHT
     walk.held[node.name] = held
@@ -63,9 +82,16 @@ def _batch_norm(walk: Walk, node: Node, result: Value) -> Arranged:
 def _joined(walk: Walk, node: Node, result: Value) -> Arranged:
     mended = walk.as_it_lies(node, any(walk.values[name].planar for name in node.inputs), "mixed")
     if node.op == "Concat" and node.get("axis", int) < 0:
-        walk.faults["axis"].append(node.name)
+        walk.faults.append("axis")
         mended = replace(mended, fields={"axis": node.get("axis", int) + len(result.shape)})
     return mended, walk.passed_on(mended)
+
+
+def _plugin(walk: Walk, node: Node, result: Value) -> Arranged:
+    """The parser puts a layout on record for a plugin's result, even where its input had none."""
+    if node.op in _ELEMENTWISE_PLUGINS and walk.held.get(node.inputs[0]) is Held.PERMUTED:
+        return node, Held.PERMUTED
+    return _joined(walk, node, result)[0], Held.RIGHT
 
 
 def _binary(walk: Walk, node: Node, result: Value) -> Arranged:
@@ -88,49 +114,58 @@ def _scale(walk: Walk, node: Node, result: Value, place: int) -> Arranged:
     whole = factor.size == prod(shape[1:]) and not result.planar
     fits = factor.size == 1 or (held is not Held.PERMUTED and (whole or (per_channel and held is not Held.LOOSE)))
     if result.shape != shape or (not fits and prod(shape) > MAX_ELEMENTS):
-        walk.faults["broadcast"].append(node.name)
+        walk.faults.append("broadcast")
     elif not fits:
-        walk.faults["scale"].append(node.name)
+        walk.faults.append("scale")
         full = constant(f"{node.name}#broadcast", np.broadcast_to(factor, (1, *shape[1:]))[0])
         mended = replace(node, inputs=(walk.settled(node, name, False, "scale"), walk.add([full]).name))
         if not result.planar:
             return mended, walk.passed_on(mended)
         return pieces.pool(node.name, walk.add([replace(mended, name=f"{node.name}#plain")]).name), Held.RIGHT
-    elif not place and any(user.op == "Transpose" for user in walk.users[node.name]):
-        walk.faults["order"].append(node.name)
+    elif not place and _consumers(walk, node.name) & {"Transpose", "Squeeze"}:
+        # These two look for the layout on the left operand, and abort on a constant's.
+        walk.faults.append("order")
         node = replace(node, inputs=node.inputs[::-1])
     return _unchanged(walk, node, result)
 
 
 def _reshape(walk: Walk, node: Node, result: Value) -> Arranged:
     if result.shape[:1] != walk.values[node.inputs[0]].shape[:1]:
-        walk.faults["batch"].append(node.name)
+        walk.faults.append("batch")
     return walk.reordering(node, loose=None), Held.RIGHT
 
 
 def _drop_axes(walk: Walk, node: Node, result: Value) -> Arranged:
     """Flatten and Squeeze make no layer, so the parser goes on seeing the old axes."""
     operand = walk.values[node.inputs[0]]
-    if node.op == "Flatten" and _only_feeds_dense(walk, node.name):
+    if node.op == "Flatten" and _consumers(walk, node.name) == {"FullyConnected"}:
         return walk.reordering(node, loose=None), Held.LOOSE
     moves = walk.reordered(node.inputs[0]) and not (operand.planar and operand.shape[1:3] == (1, 1))
     if not moves and operand.shape == result.shape:
         return node, walk.held[node.inputs[0]]
     if not moves and node.op == "Squeeze" and len(walk.users[node.inputs[0]]) == 1:
         return node, Held.LOOSE
-    walk.faults["flatten" if operand.planar or moves else "loose"].append(node.name)
+    walk.faults.append("flatten" if operand.planar or moves else "loose")
     source = walk.reordering(node, loose=None).inputs[0]
     return walk.add(pieces.reshape(node.name, source, result.shape)), Held.RIGHT
 
 
-def _only_feeds_dense(walk: Walk, name: str) -> bool:
-    names = [name]
+def _consumers(walk: Walk, name: str) -> set[str]:
+    """The operations that the tensor reaches, through any that work on each element by itself."""
+    names, found = [name], set()
     for each in names:
-        users = walk.users[each]
-        if each in walk.graph.outputs or any(user.op not in (*_ELEMENTWISE, "FullyConnected") for user in users):
-            return False
-        names += [user.name for user in users if user.op in _ELEMENTWISE]
-    return True
+        found |= {"MarkOutput"} if each in walk.graph.outputs else set()
+        for user in walk.users[each]:
+            if user.op in _ELEMENTWISE or _scales_by_one_number(walk, user):
+                names.append(user.name)
+            else:
+                found.add(user.op)
+    return found
+
+
+def _scales_by_one_number(walk: Walk, node: Node) -> bool:
+    factor = walk.values.get(node.inputs[-1]) if node.op == "Binary" else None
+    return factor is not None and factor.constant is not None and factor.constant.size == 1
 
 
 def _expand(walk: Walk, node: Node, _: Value) -> Arranged:
@@ -138,20 +173,21 @@ def _expand(walk: Walk, node: Node, _: Value) -> Arranged:
 
 
 def _reduce(walk: Walk, node: Node, result: Value) -> Arranged:
-    """The parser always keeps the reduced axes."""
+    """The parser keeps the axes that it reduces, and drops that of an ArgMax without padding to four."""
     operand = walk.values[node.inputs[0]]
     axes = [axis % len(operand.shape) for axis in node.integers("axes", (node.get("axis", int, 0),))]
     if 0 in axes:
-        walk.faults["batch"].append(node.name)
+        walk.faults.append("batch")
+    if node.op != "Reduce":
+        return walk.reordering(node), Held.LOOSE
     kept = tuple(1 if axis in axes else size for axis, size in enumerate(operand.shape))
-    right = node.op == "Reduce" and padded(kept) == padded(result.shape)
-    return walk.known(walk.reordering(node)), Held.RAW if right else Held.LOOSE
+    return walk.known(walk.reordering(node)), Held.RAW if padded(kept) == padded(result.shape) else Held.LOOSE
 
 
 def _pad(walk: Walk, node: Node, result: Value) -> Arranged:
     pads = walk.values[node.inputs[1]].array
     if len(pads) != 4 or pads[0].any() or (pads[1].any() and not result.planar):
-        walk.faults["padding"].append(node.name)
+        walk.faults.append("padding")
     return walk.as_it_lies(node, True, "order") if result.planar else walk.reordering(node), Held.RIGHT
 
 
@@ -171,7 +207,7 @@ def _slice(walk: Walk, node: Node, result: Value) -> Arranged:
 
 def _with_four_axes(walk: Walk, node: Node, result: Value, wide: Node) -> Arranged:
     """`wide` in place of `node`, between reshapes. It lacks its name and first input."""
-    walk.faults["rank"].append(node.name)
+    walk.faults.append("rank")
     source, shape = walk.reordering(node, loose=None).inputs[0], padded(walk.values[node.inputs[0]].shape)
     source = walk.add(pieces.reshape(f"{node.name}#four_axes", source, shape)).name
     inner = walk.add([replace(wide, name=f"{node.name}#wide", inputs=(source, *wide.inputs))])
@@ -182,12 +218,12 @@ def _transpose(walk: Walk, node: Node, result: Value) -> Arranged:
     name, order = node.inputs[0], node.integers("permutation")
     operand, held = walk.values[name], walk.held[name]
     if order[0] != 0:
-        walk.faults["batch"].append(node.name)
+        walk.faults.append("batch")
     elif len(order) == 3:
         return _with_four_axes(walk, node, result, Node("", node.op, (), {"permutation": (*order, 3)}))
-    free = operand.planar != result.planar and order in ((0, 3, 1, 2), (0, 2, 3, 1))
+    free = order == ((0, 3, 1, 2) if operand.planar else (0, 2, 3, 1))
     mended = node if held is Held.PERMUTED and not free else walk.as_it_lies(node, operand.planar, "order")
-    if not free and any(user.op not in ("Reshape", "Reduce") for user in walk.users[node.name]):
+    if not free and not _consumers(walk, node.name) <= {"Reshape", "Reduce", "MarkOutput"}:
         mended = walk.known(mended)
     if mended.inputs == node.inputs:
         mended = replace(node, inputs=(walk.own(node, name, report=True),))
@@ -198,8 +234,8 @@ def _softmax(walk: Walk, node: Node, result: Value) -> Arranged:
     """Whatever its fields say, the parser normalises over the first axis after the batch."""
     shape, axis = result.shape, result.axis(node.get("axis", int, 0) or -1)
     if axis == 1:
-        return walk.reordering(node, loose="softmax"), Held.RIGHT
-    walk.faults["softmax"].append(node.name)
+        return walk.reordering(node, loose="softmax"), Held.RAW
+    walk.faults.append("softmax")
     grouped = (-1, prod(shape[1:axis]), shape[axis], prod(shape[axis + 1 :]))
     source = walk.reordering(node, loose=None).inputs[0]
     rows = walk.add(pieces.reshape(f"{node.name}#rows", source, grouped))

@@ -11,6 +11,11 @@ from numpy.typing import ArrayLike
 from jetfarm.models.uff.graph import Node, Orders, constant
 
 
+def takes_only_floats(piece: Node) -> bool:
+    """Whether it, or the node that it is a constant of, cannot stand in for work on integers."""
+    return piece.op in ("Pool", "Activation") or (piece.value is not None and piece.value.dtype.kind == "f")
+
+
 def reshape(name: str, source: str, shape: Sequence[int]) -> list[Node]:
     """The batch stays open. The parser holds the result in the graph's own order, whatever it was before."""
     sizes = constant(f"{name}#new_shape", [-1, *shape[1:]], np.int32)

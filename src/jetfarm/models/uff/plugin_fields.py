@@ -22,6 +22,8 @@ _BUILTIN_FIELDS: dict[str, dict[str, str]] = {
 }
 # What TensorFlow calls them, and so what people write by mistake.
 _OTHER_NAMES = {"LReLU_TRT": {"alpha": "negSlope"}, "Clip_TRT": {"min": "clipMin", "max": "clipMax"}}
+# What a node that lacks the field means. The plugins have no such defaults, but those of NVIDIA's samples had.
+_IMPLIED = {"FlattenConcat_TRT": {"axis": 1, "ignoreBatch": 0}}
 
 
 def layer_of(node: Node, layers: Sequence[Layer]) -> Layer | None:
@@ -43,8 +45,9 @@ def meant_fields(node: Node, types: Mapping[str, str]) -> dict[str, object]:
     """The values that the node means to give its plugin, whether or not they are written so that they arrive."""
     other_names = _OTHER_NAMES.get(node.op[1:], {})
     given = {bare_name(key): value for key, value in node.fields.items()}
-    given = {other_names[name]: value for name, value in given.items() if name in other_names} | given
-    return {name: _typed(value, types[name]) for name, value in given.items() if name in types}
+    renamed = {other_names[name]: value for name, value in given.items() if name in other_names}
+    meant = {**_IMPLIED.get(node.op[1:], {}), **renamed, **given}
+    return {name: _typed(value, types[name]) for name, value in meant.items() if name in types}
 
 
 def stray_fields(node: Node, types: Mapping[str, str]) -> dict[str, object]:

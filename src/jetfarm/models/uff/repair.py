@@ -21,6 +21,11 @@ from jetfarm.models.uff.translation.translate import Translation, translate
 
 _ROUNDS = 8  # a rewrite may give nodes that need another
 _ADAPT = "`jetfarm adapt` mends this"
+_REPETITION = Finding(
+    id="operator:repetition",
+    severity=Severity.UNKNOWN,
+    message="the parser takes neither a stack of tensors nor a constant that adds axes to one",
+)
 
 
 class Repair:
@@ -46,7 +51,9 @@ class Repair:
         kinds = ", ".join(op for op, _ in Counter(node.op for node in left).most_common(4))
         message = f"UFF has no form for an SSD's resizing, anchors and suppression: {kinds} and more are unsupported"
         network, fix = None, self._judge.or_upgrade(CONVERT, Version.parse(table().registry))
-        if self._judge.builtins.issuperset(ssd.CREATORS):
+        if self._ignored("ssd"):
+            fix = ""
+        elif self._judge.builtins.issuperset(ssd.CREATORS):
             try:
                 detector = ssd.with_plugins(graph)
                 network, fix = detector.graph, f"{_ADAPT}, with {' and '.join(ssd.CREATORS)}."
@@ -92,12 +99,10 @@ class Repair:
             problems = self._judge.problems(self.after)
         self.rewrites += _counted(Counter(text for _, text in done))
         how = dict(reversed(done))
-        message = "the parser takes neither a stack of tensors nor a constant that adds axes to one"
         patterns = {node.name for node in self.before.graph.nodes.values() if node.op == "Reshape" and node.name in how}
-        repeats = Finding(id="operator:repetition", severity=Severity.UNKNOWN, message=message)
         mended = {
             name: each.model_copy(update={"mendable": True, "fix": how.get(name, "")})
-            for name, each in (found | dict.fromkeys(sorted(patterns - found.keys()), repeats)).items()
+            for name, each in (found | dict.fromkeys(sorted(patterns - found.keys()), _REPETITION)).items()
         }
         # A node that is still troubled is reported as the user knows it.
         self.findings += _grouped(mended | {name: found.get(name, each) for name, each in problems.items()})
@@ -105,33 +110,42 @@ class Repair:
     def _replacements(self, problems: Mapping[str, Finding]) -> dict[str, tuple[list[Node], str]]:
         site, replaced = Site(self.after, self._judge), {}
         for node in self.after.graph.nodes.values():
-            troubled = node.name in problems and not is_ignored(problems[node.name].id, self._judge.context.ignore)
+            troubled = node.name in problems and not self._ignored(problems[node.name].id)
+            if not troubled and node.op == "Reshape" and self._ignored(_REPETITION.id):
+                continue
             if (found := rewrite(node, site, troubled)) and not _same(node, found[0][-1]):
                 replaced[node.name] = found
         return replaced
 
     def _layouts(self) -> None:
-        graph, faults = arrange(self.after)
-        parser, original, current = self._judge.parser, self.before.graph.nodes, self.after.graph.nodes
-        for name, nodes in faults.items():
-            fault = table().layout[name]
-            # The others are nodes that a rewrite made, which the user has never seen.
-            own = [each for each in nodes if each in original and original[each].op == current[each].op]
-            if fault.mended:
-                self.rewrites += _counted({f"layout set right: {name}": len(set(nodes))})
-            if own or not fault.mended:
-                finding = Finding(
-                    id=f"layout:{name}",
-                    severity=fault.severity if parser.like_observed else Severity.UNKNOWN,
-                    message=fault.message,
-                    fix=f"{_ADAPT}." if fault.mended else CONVERT,
-                    nodes=tuple(dict.fromkeys(own or nodes)),
-                    mendable=fault.mended,
-                    inferred=not parser.observed,
-                )
-                self.findings.append(finding)
-        if faults:
-            self.after = self._translated(graph)
+        original, current = self.before.graph.nodes, self.after.graph.nodes
+        # The others are nodes that a rewrite made, which the user has never seen.
+        known = {name for name, node in current.items() if name in original and original[name].op == node.op}
+        result = arrange(self.after, lambda fault, node: node in known and self._ignored(f"layout:{fault}"))
+        for name, nodes in result.faults.items():
+            mendable = table().layout[name].mended
+            mended = [node for node in nodes if mendable and node in result.mended]
+            if mended:
+                self.rewrites += _counted({f"layout set right: {name}": len(mended)})
+            if shown := [node for node in nodes if node in known] or ([] if mendable else nodes):
+                self.findings.append(self._layout_finding(name, shown, set(shown) <= set(mended)))
+        if result.mended:
+            self.after = self._translated(result.graph)
+
+    def _layout_finding(self, name: str, nodes: list[str], mended: bool) -> Finding:
+        fault, parser = table().layout[name], self._judge.parser
+        return Finding(
+            id=f"layout:{name}",
+            severity=fault.severity if parser.like_observed else Severity.UNKNOWN,
+            message=fault.message,
+            fix=f"{_ADAPT}." if mended else "" if fault.mended else CONVERT,
+            nodes=tuple(nodes),
+            mendable=mended,
+            inferred=not parser.observed,
+        )
+
+    def _ignored(self, finding_id: str) -> bool:
+        return is_ignored(finding_id, self._judge.context.ignore)
 
 
 def _same(old: Node, new: Node) -> bool:

@@ -34,6 +34,7 @@ class Table(Schema):
     like_observed: str
     operations: tuple[Row, ...]
     folds: tuple[str, ...]
+    integers: tuple[str, ...]
     layout: dict[str, LayoutFault]
 
 

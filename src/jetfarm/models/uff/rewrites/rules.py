@@ -7,6 +7,7 @@ import numpy as np
 from jetfarm.errors import UsageError
 from jetfarm.models.uff.graph import Node, NodeError, constant
 from jetfarm.models.uff.lowering import builtin_form
+from jetfarm.models.uff.pieces import takes_only_floats
 from jetfarm.models.uff.plugin_fields import field_types, layer_node, layer_of, meant_fields, stray_fields, typed_fields
 from jetfarm.models.uff.rewrites import elementwise, spatial
 from jetfarm.models.uff.rewrites.site import Rewrite, Site
@@ -45,6 +46,7 @@ _RULES: tuple[tuple[Rewrite, str], ...] = (
     (_folded, "{kind} folded into a constant"),
     (_kit_layer, "{kind} bound to its kit layer"),
     (_older_spelling, "{kind} as the built-in {result}"),
+    (spatial.flatten_concat_plugin, "{kind} as {result}"),
     (_retyped, "{kind} with the plugin's own typed fields"),
     (elementwise.idle_cast, "{kind} removed, since it changes nothing"),
     (elementwise.cast_plugin, "{kind} as {result}"),
@@ -57,7 +59,6 @@ _RULES: tuple[tuple[Rewrite, str], ...] = (
     (spatial.as_reshape, "{kind} as a reshape"),
     (spatial.stack_as_concat, "{kind} as reshapes and a concatenation"),
     (spatial.resize_plugin, "{kind} as {result}"),
-    (spatial.flatten_concat_plugin, "{kind} as {result}"),
 )
 # These end at a node that is fine in itself, and replace the nodes before it that are not.
 _PATTERNS: tuple[tuple[Rewrite, str], ...] = (
@@ -73,7 +74,7 @@ def rewrite(node: Node, site: Site, troubled: bool) -> tuple[list[Node], str] | 
             nodes = rule(node, site)
         except (NodeError, UsageError, IndexError, TypeError, ValueError, ArithmeticError):
             continue  # the node's fields or inputs are not what its operation needs, which `check` reports
-        if nodes:
+        if nodes and not (site.translation.takes_integers(node) and any(map(takes_only_floats, nodes))):
             op = nodes[-1].op
             result = f"the plugin {op[1:].removesuffix('_Implicit')}" if op.startswith("_") else nodes[-1].kind
             return nodes, text.format(kind=node.kind, result=result)

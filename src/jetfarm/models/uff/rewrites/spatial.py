@@ -5,6 +5,7 @@ import numpy as np
 from jetfarm.models.uff.folding import MAX_ELEMENTS
 from jetfarm.models.uff.graph import Node, Orders, constant
 from jetfarm.models.uff.inputs import Shape
+from jetfarm.models.uff.judge import uneven_inputs
 from jetfarm.models.uff.pieces import pool, reshape
 from jetfarm.models.uff.plugin_fields import with_bare_fields
 from jetfarm.models.uff.rewrites.site import Site
@@ -100,6 +101,8 @@ def _as_deconvolution(name: str, source: str, shape: Shape, size: list[int]) -> 
 
 
 def flatten_concat_plugin(node: Node, site: Site) -> list[Node] | None:
-    if node.op != "_FlattenConcat_TRT" or with_bare_fields(node).get("axis", int, 1) != 1:
+    if node.op != "_FlattenConcat_TRT" or with_bare_fields(node).get("axis", int) != 1:
+        return None
+    if "FlattenConcat_TRT" in site.judge.builtins and not uneven_inputs(node, site.translation):
         return None
     return site.library(node.name, "FlattenConcat_JF", *node.inputs)

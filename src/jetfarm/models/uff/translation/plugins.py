@@ -55,7 +55,7 @@ def _resize_nearest(build: Builder, node: Node, x: Value) -> Value:
 
 
 def _flatten_concat(build: Builder, node: Node, *values: Value) -> Value:
-    if with_bare_fields(node).get("axis", int, 1) != 1:
+    if with_bare_fields(node).get("axis", int) != 1:
         raise NodeError("joins along another axis than 1")
     flat = [build.reshape(as_stored(value), (value.shape[0], -1, 1, 1)) for value in values]
     joined = build.emit("Concat", *flat, axis=1)

@@ -49,6 +49,11 @@ class Translation:
         """The failures that are the graph's own, and not for want of a rule."""
         return {name: why for name, why in self.failures.items() if why != _NO_RULE}
 
+    def takes_integers(self, node: Node) -> bool:
+        """Whether the engine hands the node a tensor of integers to work on."""
+        operands = (self.values.get(name) for name in node.inputs)
+        return any(value and value.constant is None and value.dtype.kind == "i" for value in operands)
+
     def results(self, names: Iterable[str]) -> dict[str, Value]:
         """By the names of an engine's bindings: a plugin's second output is NAME_1."""
         return {

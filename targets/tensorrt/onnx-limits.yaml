@@ -34,6 +34,12 @@ limits:
      mend: retype, types: [float64], says: "has no DOUBLE"}
   - {id: type-float8, ops: ["@input", "@weights", Cast, Constant], until: "10.0",
      when: {makes: [float8_e4m3fn, int4]}, says: "has no FLOAT8 or INT4", fix: "Export the model unquantized."}
+  - {id: type-float4, ops: ["@input", "@weights", Cast, Constant], until: "10.8", when: {makes: [float4_e2m1fn]},
+     inferred: true, says: "has no FLOAT4", fix: "Export the model unquantized."}
+  - {id: cast-quantized, ops: [Cast, CastLike], since: "10.0", when: {takes: [float8_e4m3fn, float4_e2m1fn, int4]},
+     says: "reads FLOAT8, FLOAT4 and INT4 only through DequantizeLinear", fix: "Export the model unquantized."}
+  - {id: type-narrow, ops: ["@input"], when: {makes: [float8_e8m0fnu]},
+     says: "has no such narrow type", fix: "Export the model unquantized."}
   - {id: type-narrow, ops: ["@input", "@weights", Cast, Constant],
      when: {makes: [float8_e4m3fnuz, float8_e5m2, float8_e5m2fnuz, uint4, int2, uint2]},
      says: "has no such narrow type", fix: "Export the model unquantized."}
@@ -49,6 +55,10 @@ limits:
      mend: retype, types: [int8],
      says: &int8 "takes INT8 only as quantized values, not as integers"}
   - {id: type-int8, ops: [Cast], until: "11.0", when: {makes: [int8]}, mend: retype, types: [int8], says: *int8}
+  - {id: type-int8, ops: ["*"], except: [Cast, DequantizeLinear, QuantizeLinear], since: "11.0",
+     when: {test: computes_on_int8_weights}, mend: retype, types: [int8],
+     says: "takes an INT8 constant only as quantized values, not as integers"}
+  - {id: type-int8, ops: [Clip], since: "11.0", when: {takes: [int8]}, mend: retype, types: [int8], says: *int8}
   - {id: input-int64, ops: ["@input"], until: "7.0", when: {makes: [int64]}, mend: retype, types: [int64],
      says: "takes no INT64 inputs"}
   - {id: input-bool, ops: ["@input"], until: "7.0", when: {makes: [bool]}, says: "has no BOOL"}
@@ -69,6 +79,10 @@ limits:
   - {id: pow-type, ops: [Pow], until: "10.12", when: {takes: [int32, int64]}, says: "has no Pow of integers"}
   - {id: pow-exponent-type, ops: [Pow], until: "10.8", when: {takes_any: [int32, int64], takes: [float32, float16]},
      says: "needs Pow's exponent to be floating point"}
+  - {id: mod-float, ops: [Mod], when: {is: {fmod: [0]}, takes: [float32, float16, float64, bfloat16]},
+     says: "has Mod of floating-point numbers only with fmod=1"}
+  - {id: reduce-bool, ops: [ReduceMax, ReduceMin], when: {takes: [bool]}, says: "cannot reduce a BOOL tensor"}
+  - {id: celu-type, ops: [Celu], since: "11.0", when: {takes: [float16, bfloat16]}, says: "has Celu only for FP32"}
   - {id: equal-bool, ops: [Equal], until: "8.5", when: {takes: [bool]}, says: "cannot compare BOOL tensors"}
   - {id: ranking-type, ops: [ArgMax, ArgMin, TopK], until: "8.6", when: {takes: [int32, int64]},
      says: "ranks only floating-point tensors"}
@@ -149,6 +163,9 @@ limits:
   - {id: nms-settings, ops: [NonMaxSuppression], until: "8.5", when: {computed: [2, 3, 4]},
      says: "needs NonMaxSuppression's limit and thresholds to be initializers"}
   - {id: onehot-depth, ops: [OneHot], until: "11.0", when: {runtime: [1]}, says: "needs OneHot's depth to be constant"}
+  - {id: onehot-depth, ops: [OneHot], since: "11.0", when: {from_data: [1]},
+     says: "needs OneHot's depth to be constant, or an integer"}
+  - {id: stft-step, ops: [STFT], when: {computed: [1]}, says: "needs STFT's frame_step to be an initializer"}
   - {id: dropout-training, ops: [Dropout], when: {computed: [2]}, says: "needs Dropout's training_mode to be constant"}
 
   # Shapes that depend on a tensor's values.
@@ -343,6 +360,10 @@ limits:
      fix: "Use BatchedNMSDynamic_TRT, or build a newer EfficientNMS as one of the pipeline's plugins."}
   - {id: attention-unfused, ops: [Attention], when: {takes: [float32]}, inferred: true,
      says: "builds Attention only where it has a fused kernel, and has none for FP32"}
+  - {id: attention-unfused, ops: [Attention], when: {takes: [float16, bfloat16]}, severity: unknown, inferred: true,
+     says: "builds Attention only where it has a fused kernel for its shapes"}
+  - {id: tensorscatter-mode, ops: [TensorScatter], when: {is_not: {mode: [linear]}},
+     says: "has TensorScatter only in mode `linear`"}
   - {id: needs-plugin-library, ops: [DeformConv, NonZero, RoiAlign], product: TensorRT-RTX,
      says: &library "imports this through a plugin of libnvinfer_plugin, which it does not come with"}
   - {id: needs-plugin-library, ops: [ScatterElements], product: TensorRT-RTX, when: {is_not: {reduction: [none]}},
@@ -388,6 +409,9 @@ limits:
      says: "has this operator only for 4 dimensions"}
   - {id: image-rank, ops: [GridSample, LRN], until: "11.0", when: {rank_not: [4]},
      says: "has this operator only for 4 dimensions"}
+  - {id: image-rank, ops: [TensorScatter], when: {rank_not: [4]}, says: "has this operator only for 4 dimensions"}
+  - {id: gemm-rank, ops: [Gemm], since: "8.0", when: {rank_not: [2]}, says: &matrices "has Gemm only for matrices"}
+  - {id: gemm-rank, ops: [Gemm], until: "8.0", when: {opset_from: 29, rank_not: [2]}, says: *matrices}
   - {id: trilu-rank, ops: [Trilu], until: "8.6", when: {rank_not: [2, 3]}, says: "has Trilu only for 2 or 3 dimensions"}
   - {id: matmul-rank, ops: [MatMul], until: "5.1", when: {rank_not: [2]}, says: "multiplies only a batch of vectors"}
   - {id: matmul-vector, ops: [MatMul], since: "7.1", when: {test: vector_times_batch},

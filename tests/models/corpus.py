@@ -74,6 +74,9 @@ def _elementwise():
         case("Mod", 13, fed(signed), np.array([2, -3, 4], np.int32), fmod=fmod)
     case("Mod", 13, fed(signed.astype(np.int64)), ints(4))
     case("Mod", 13, IMAGE, floats(0.75), fmod=1)
+    case("Mod", 28, IMAGE, floats(-0.75))
+    case("Celu", 28, tensor(2, 3, dtype="float16"))
+    case("Max", 13, tensor(3, dtype="int8"), np.array([1, 0, -2], np.int8))
     case("Pow", 15, IMAGE, floats(2))
     case("Pow", 15, IMAGE, ints(2))
     case("Pow", 15, fed(signed), np.array([2], np.int32))
@@ -96,6 +99,9 @@ def _conversions():
     targets = ("FLOAT", "FLOAT16", "INT32", "INT64", "BOOL", "UINT8", "INT8", "INT16", "DOUBLE")
     for dtype, to in product(("float32", "int32", "bool", "uint8"), targets):
         case("Cast", 13, fed(np.array([[0, 1, 2]]).astype(dtype)), to=getattr(TensorProto, to))
+    for dtype in ("float8_e4m3fn", "float8_e8m0fnu", "float4_e2m1fn", "int4"):
+        case("Cast", 24, tensor(2, 4, dtype=dtype), to=TensorProto.FLOAT)
+    case("Clip", 13, tensor(2, 3, dtype="int8"), None, fed(np.int8(0)))
     case("CastLike", 15, IMAGE, tensor(1, dtype="float16"))
 
 
@@ -105,6 +111,7 @@ def _reductions():
         case(op, 13, IMAGE, axes=[1], keepdims=0)
         case(op, 18, IMAGE, ints(-1))
     case("ReduceMean", 18, IMAGE)
+    case("ReduceMax", 20, tensor(2, 3, dtype="bool"))
     case("ReduceSum", 11, IMAGE, axes=[2, 3])
     case("ReduceSum", 13, IMAGE, ints(2, 3))
     case("ReduceSum", 13, IMAGE, fed(ints(1)))
@@ -171,6 +178,7 @@ def _resizes():
         case("GridSample", 16, IMAGE, grid, mode=mode, padding_mode=padding)
     case("GridSample", 20, IMAGE, grid, mode="linear")
     case("GridSample", 20, tensor(1, 2, 3, 4, 5), tensor(1, 2, 2, 2, 3))
+    case("AffineGrid", 20, tensor(2, 3, 4), ints(2, 1, 2, 3, 4), align_corners=1)
     regions = fed(floats(0, 0, 5, 4, 1.5, 2, 7.5, 5, -3, -2, 2, 9).reshape(3, 4))
     for opset, ratio in ((10, 2), (16, 2), (16, 0)):
         bins = {"output_height": 2, "output_width": 3, "sampling_ratio": ratio}
@@ -239,6 +247,9 @@ def _layouts():
         case("ScatterElements", opset, tensor(4, 3), fed(ints(0, 2, 1).reshape(1, 3)), tensor(1, 3), **settings)
     case("OneHot", 11, fed(ints(0, 3, -1)), np.array(4), floats(0, 1))
     case("OneHot", 11, fed(ints(0, 3, 1)), fed(np.array(4)), floats(0, 1))
+    case("OneHot", 11, fed(ints(0, 3, 1)), fed(np.float32(4)), floats(0, 1))
+    for shape, mode in (((1, 2, 4, 3), "circular"), ((2, 4, 3), "linear")):
+        case("TensorScatter", 24, tensor(*shape), tensor(*shape), mode=mode)
     case("ReverseSequence", 10, tensor(4, 2), fed(ints(2, 4)))
     case("ReverseSequence", 10, tensor(4, "n"), Input(("n",), "int64", ints(2, 4)))
     case("EyeLike", 9, tensor(3, 4))
@@ -283,6 +294,7 @@ def _layers():
     case("Gemm", 13, tensor(2, 3), weights(4, 3), weights(4), transB=1)
     case("Gemm", 13, tensor(2, 3), weights(3, 4))
     case("Gemm", 13, tensor(3, 2), tensor(3, 4), tensor(2, 4), transA=1, alpha=0.5, beta=2.0)
+    case("Gemm", 29, tensor(2, 5, 3), weights(4, 3), weights(4), transB=1)
     for a, b in (((2, 3), (3, 4)), ((2, 5, 2, 3), (3, 4)), ((3,), (2, 3, 4)), ((2, 3), (3,))):
         case("MatMul", 13, tensor(*a), tensor(*b))
     case("MatMul", 13, tensor(2, 3, dtype="int32"), tensor(3, 4, dtype="int32"))

@@ -137,6 +137,11 @@ def test_bytes_that_wrap_around_cannot_be_widened(tmp_path):
         adapt(model, TRT_8_2, tmp_path)
 
 
+def test_an_unsigned_divisor_is_compared_on_inputs_without_zeros(tmp_path):
+    model = one_node("Div", 14, tensor(64, dtype="uint32"), tensor(64, dtype="uint32"))
+    assert adapt(model, TRT_8_2, tmp_path)[0].rewrites == ("replaced uint32 by int32",)
+
+
 def test_what_cannot_be_mended_is_named_and_nothing_is_written(tmp_path):
     model = from_text("g (float[4] x) => (int64[] y) { a = HardSwish(x) [finder] y = NonZero(a) }", 14)
     with pytest.raises(CheckError, match=r"(?s)has no NonZero.*finder") as refusal:
@@ -271,6 +276,7 @@ def test_the_command_writes_only_when_it_is_not_a_dry_run(jetfarm, tmp_path):
     call = ("adapt", "model.onnx", "--target", "nano", "--out", "new/out.onnx", "--shape", "1X3x4x4")
     planned = json.loads(jetfarm(*call, "--dry-run", "--json").stdout)
     assert (planned["written"], (tmp_path / "new").exists()) == (False, False)
+    assert "is the model itself" in jetfarm(*call[:5], "model.onnx", "--dry-run", status=1).stderr
     assert set(planned["rewrites"]) < set(jetfarm(*call).stdout.splitlines())
     assert check(onnx.load(tmp_path / "new/out.onnx"), "nano", tmp_path).findings == ()
 

@@ -230,6 +230,11 @@ def test_a_rewrite_that_would_take_a_huge_constant_is_not_offered(tmp_path):
     assert "over 16 million elements" in finding(check(model, TRT_8_2, tmp_path), "resize-cubic").fix
 
 
+def test_an_operator_whose_definition_refuses_the_replaced_type_is_not_mendable(tmp_path):
+    model = one_node("Unpack", 29, tensor(2, 3, dtype="uint8"), np.array(4), bits=5)
+    assert not check(model, TRT_8_2, tmp_path).mendable
+
+
 def test_5_0_sees_only_initializers_that_are_inputs(tmp_path):
     assert ids(check(one_node("Conv", 9, IMAGE, weights(2, 3, 1, 1)), TRT_5_0, tmp_path)) == {"weights-unlisted"}
 

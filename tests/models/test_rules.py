@@ -102,6 +102,7 @@ EXAMPLES = {
             spatial_scale=3.0,
         ),
     ),
+    "affine_grid": (TRT_8_2, one_node("AffineGrid", 20, tensor(2, 2, 3), ints(2, 3, 4, 5))),
     "plain_cast": (TRT_8_2, one_node("CastLike", 15, IMAGE, tensor(1, dtype="float16"))),
     "exponent_like_base": (TRT_8_2, one_node("Pow", 15, IMAGE, ints(3))),
     "in_another_type": (TRT_8_2, one_node("Gather", 13, TRUTHS, ints(3, 0))),

@@ -75,7 +75,7 @@ def evaluated(evaluate: Callable[[Arrays], Arrays], inputs: Arrays) -> tuple[Arr
     try:
         return inputs, evaluate(inputs)
     except NoReference:
-        integers = {name: array for name, array in inputs.items() if array.dtype.kind == "i"}
+        integers = {name: array for name, array in inputs.items() if array.dtype.kind in "iu"}
         for fill in (0, 1) if integers else ():
             with suppress(NoReference):
                 filled = inputs | {name: np.full_like(array, fill) for name, array in integers.items()}

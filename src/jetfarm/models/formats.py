@@ -108,13 +108,17 @@ def adapt_model(
     creators: Sequence[str] = (),
 ) -> Adaptation:
     """Write a model that the target accepts and that computes the same. Raises CheckError if there is none."""
+    refuse_as_output(out, model)
+    return _module(model.format).adapt(
+        model, target, Context(catalog, layers, creators, shapes or {}, ignore), out, report
+    )
+
+
+def refuse_as_output(out: Path, model: ModelFile) -> None:
     if out.is_dir():
         raise UsageError(f"{out} is a folder.", "Name the file to write.")
     if out.exists() and any(out.samefile(path) for path in (model.path, *model.companions.values())):
         raise UsageError(f"{out} is the model itself, which is never changed.", "Write the result to another file.")
-    return _module(model.format).adapt(
-        model, target, Context(catalog, layers, creators, shapes or {}, ignore), out, report
-    )
 
 
 def write_reference(

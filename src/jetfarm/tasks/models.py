@@ -83,7 +83,7 @@ def adapt(
     from tempfile import TemporaryDirectory
 
     from jetfarm.errors import UsageError
-    from jetfarm.models.formats import adapt_model, open_model
+    from jetfarm.models.formats import adapt_model, open_model, refuse_as_output
     from jetfarm.models.options import context_from_flags
 
     if len(target) != 1 or not out:
@@ -91,6 +91,7 @@ def adapt(
             "adapt needs one --target, and --out.", f"Example: jetfarm adapt {model} --target nano --out nano.onnx"
         )
     file = open_model(Path(model), Path(weights) if weights else None)
+    refuse_as_output(Path(out), file)  # a dry run writes elsewhere, and must fail as the real one would
     given = context_from_flags(file, shape, plugin, ignore)
     chosen = given.catalog.target(target[0])
     with TemporaryDirectory() as scratch, reporting("adapt") as report:

@@ -17,6 +17,7 @@ from jetfarm.models.onnx.graph import MALFORMED
 from jetfarm.models.onnx.judge import Judge
 from jetfarm.models.onnx.support import support_for
 from jetfarm.models.onnx.survey import model_inputs
+from jetfarm.models.onnx.tables import load_tables
 from jetfarm.progress import Reporter
 from jetfarm.records import ModelFile
 
@@ -54,8 +55,9 @@ def _rewrite(
 
     load_weights(original, model)
     report.status("rewriting")
+    judge = Judge(support_for(target, load_tables(context.catalog.project)), context)
     try:
-        adapted, notes = rewrite(original, model.path, Judge(support_for(target), context), report)
+        adapted, notes = rewrite(original, model.path, judge, report)
     except (RuntimeError, *MALFORMED):
         _insist_on_validity(original, model.path)
         raise

@@ -18,6 +18,7 @@ from jetfarm.models.onnx.planner import Plan, plan_model
 from jetfarm.models.onnx.rules.opsets import earlier_opset
 from jetfarm.models.onnx.support import Limit, Support, support_for
 from jetfarm.models.onnx.survey import INPUT, Survey, survey_model
+from jetfarm.models.onnx.tables import load_tables
 
 _GIVE_SHAPES = "Fix the input shapes (`--shape NAME=1x3x224x224`, or `shapes:` in a pipeline), and adapt mends it."
 _HOLD_IN_FP32 = "If you build in FP16, smoke-test with real inputs, and name these layers in `fp32_layers` if it fails."
@@ -46,7 +47,8 @@ def check_proto(model: onnx.ModelProto, path: Path, targets: Sequence[Target], c
     survey = survey_as()
     ops = {node.op for node in survey.nodes}
     is_quantized = not ops.isdisjoint(QUANTIZERS)
-    supports = [support_for(target, is_quantized=is_quantized) for target in targets]
+    tables = load_tables(context.catalog.project)
+    supports = [support_for(target, tables, is_quantized=is_quantized) for target in targets]
     groups = {support: _groups(survey, Judge(support, context)) for support in set(supports)}
     misfit = cache(lambda limits: first_misfit(limits, survey, survey_as))
     for found in groups.values():

@@ -9,7 +9,7 @@ from jetfarm.models.context import ANY_CREATOR, Context
 from jetfarm.models.findings import is_ignored
 from jetfarm.models.onnx.conditions import holds
 from jetfarm.models.onnx.graph import NEWEST_OPSET, Node, decode, schema_of
-from jetfarm.models.onnx.support import Limit, Support, first_with, has_data_dependent_shape
+from jetfarm.models.onnx.support import Limit, Support
 
 PLUGIN_KEYS = ("plugin_version", "plugin_namespace")  # attributes that the parser reads itself
 
@@ -18,6 +18,7 @@ class Judge:
     def __init__(self, support: Support, context: Context) -> None:
         self.support, self.context = support, context
         self.layers = {layer.op: layer for layer in context.layers}
+        self._tables = support.tables
         self._absence = cache(self._absent_operator)
 
     def faults(self, node: Node) -> list[Limit]:
@@ -45,7 +46,7 @@ class Judge:
             yield self._absence(op)
         elif "plugins" not in features:
             says = f"has no operator {op}, and cannot load a plugin from an ONNX model"
-            yield Limit(f"plugin:{op}", says, gone_in=first_with("plugins") if is_provided else None)
+            yield Limit(f"plugin:{op}", says, gone_in=self._tables.first_with("plugins") if is_provided else None)
         elif op in self.layers:
             yield from self._layer_faults(node, self.layers[op])
         elif not is_provided:
@@ -57,8 +58,8 @@ class Judge:
             yield Limit(f"plugin-attributes:{op}", says, "unknown", fix="Write them all out when you export the node.")
 
     def _absent_operator(self, op: str) -> Limit:
-        needs_shapes = has_data_dependent_shape(op) and "data-dependent shapes" not in self.support.features
-        since = first_with(op)
+        needs_shapes = op in self._tables.data_dependent and "data-dependent shapes" not in self.support.features
+        since = self._tables.first_with(op)
         return Limit(
             f"operator:{op}",
             f"has no {op}" + (", and no plugin can stand in: its output's shape depends on the data" * needs_shapes),
@@ -77,7 +78,7 @@ class Judge:
             f"plugin:{op}",
             f"has no operator {op}, and no plugin has that name",
             fix=did_you_mean(op, names).strip(),
-            gone_in=first_with(op),
+            gone_in=self._tables.first_with(op),
             plugin_helps=True,
         )
 
@@ -101,4 +102,4 @@ class Judge:
             yield Limit(f"plugin-attribute:{op}", f"cannot create the plugin: {error.message}", fix="Correct the node.")
         if "optional plugin attributes" not in self.support.features and layer.attributes.keys() - given.keys():
             says = f"needs a {op} node to carry every attribute ({', '.join(layer.attributes)})"
-            yield Limit(f"plugin-attributes:{op}", says, gone_in=first_with("optional plugin attributes"))
+            yield Limit(f"plugin-attributes:{op}", says, gone_in=self._tables.first_with("optional plugin attributes"))

@@ -12,7 +12,7 @@ from jetfarm.models.onnx.support import Limit
 from jetfarm.models.onnx.survey import Survey
 
 _BEFORE_AXES_MOVED = 17  # the last opset in which a reduction's axes are an attribute
-_SUBSTITUTES = {
+SUBSTITUTES = {
     "bfloat16": "float32",
     "float64": "float32",
     "int8": "int32",
@@ -126,7 +126,7 @@ def _substitutes(nodes: Iterable[Node], faults: dict[Node, list[Limit]], judge: 
         for value in (*node.inputs, *node.outputs)
         if value and value.dtype in fault.types
     }
-    types = {dtype: _SUBSTITUTES[dtype] for dtype in sorted(wanted)}
+    types = {dtype: SUBSTITUTES[dtype] for dtype in sorted(wanted)}
     # Bytes that only come in are pixels. A Cast to bytes truncates, which only an integer type does too.
     if "uint8" in types and any(node.op == "Cast" and node.outputs[0].dtype == "uint8" for node in nodes):
         types["uint8"] = "int32"

@@ -45,6 +45,10 @@ def computes_on_int8(node: Node) -> bool:
     return node[0].dtype == "int8" and node[0].origin is Origin.RUNTIME and not node[0].from_data
 
 
+def computes_on_int8_weights(node: Node) -> bool:
+    return any(value and value.dtype == "int8" and value.origin is Origin.WEIGHTS for value in node.inputs)
+
+
 def casts_uint8_with_integer(node: Node) -> bool:
     types = {node[0].dtype, node.outputs[0].dtype}
     return "uint8" in types and bool(types & {"bool", "int8", "int32", "int64"} or len(types) == 1)

@@ -54,7 +54,10 @@ def _body(schema: Any, node: Node) -> tuple[onnx.FunctionProto, int]:
     else:
         types = [(type_proto(value) if value else onnx.TypeProto()).SerializeToString() for value in node.inputs]
         call = as_proto(node, len(node.outputs)).SerializeToString()
-        body = schema.get_context_dependent_function_with_opset_version(version, call, types)
+        try:
+            body = schema.get_context_dependent_function_with_opset_version(version, call, types)
+        except onnx.shape_inference.InferenceError:  # as for a type that adapt has replaced
+            raise Declined from None
     if not body:
         raise Declined
     return onnx.FunctionProto.FromString(body), max(version, node.opset)

@@ -3,6 +3,7 @@
 from jetfarm.models.onnx.builder import Rule
 from jetfarm.models.onnx.rules import (
     activations,
+    affine_grid,
     arithmetic,
     definitions,
     einsum,
@@ -20,7 +21,7 @@ from jetfarm.models.onnx.rules import (
 
 _MODULES = (
     *(opsets, activations, arithmetic, einsum, indexing, layout, logic, normalization, quantization, resize, roi_align),
-    *(types, definitions, plugins),
+    *(affine_grid, types, definitions, plugins),
 )
 
 RULES = tuple(each for module in _MODULES for each in vars(module).values() if isinstance(each, Rule))

@@ -1,7 +1,8 @@
-"""Completion, by the Tab key in the real shells."""
+"""Completion, by the Tab key in the real shells, loaded as the manual says."""
 
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,15 +11,12 @@ import pytest
 
 from jetfarm.cli.completion import candidates
 from jetfarm.cli.words import contexts_by_name
+from jetfarm.project import shipped
 from jetfarm.tasks import namespace
 from tests.support.boards import until
 from tests.support.tools import conda_env
 
-LOADED = {
-    "bash": ("--norc", "source <(jetfarm --print-completion-script bash)"),
-    "zsh": ("--no-rcs", "source <(jetfarm --print-completion-script zsh)"),
-    "fish": ("--no-config", "jetfarm --print-completion-script fish | source"),
-}
+NO_START_UP_FILES = {"bash": "--norc", "zsh": "--no-rcs", "fish": "--no-config"}
 # A task is not run: its words are noted.
 WRAPPER = f"""#!/bin/sh
 case $1 in --*) exec '{sys.executable}' -m jetfarm "$@" ;; esac
@@ -27,7 +25,7 @@ printf '%s\\n' "$@" > partial && mv partial typed
 
 
 @pytest.mark.downloads
-@pytest.mark.parametrize("shell", LOADED)
+@pytest.mark.parametrize("shell", NO_START_UP_FILES)
 def test_tab_completes_a_task_a_file_a_flag_and_a_target(shell, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/jetfarm").write_text(WRAPPER)
@@ -36,10 +34,13 @@ def test_tab_completes_a_task_a_file_a_flag_and_a_target(shell, tmp_path):
     program = "bash" if shell == "bash" else conda_env("fish", "zsh") / "bin" / shell
     path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
     env = {"HOME": str(tmp_path), "PATH": path, "TERM": "dumb", "LANG": "C.UTF-8"}
-    flag, load = LOADED[shell]
+    manual = shipped("docs", "getting-started.md").read_text().replace(r"\|", "|")
+    (load,) = re.findall(f"`([^`\\n]*--print-completion-script {shell}[^`]*)`", manual)
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(["setsid", "--ctty", program, flag, "-i"], cwd=tmp_path, env=env, **streams) as process:
+    with subprocess.Popen(
+        ["setsid", "--ctty", program, NO_START_UP_FILES[shell], "-i"], cwd=tmp_path, env=env, **streams
+    ) as process:
         try:
             os.write(ours, f"{load}\njetfarm smo\tpr\t--tar\tnano-e\t\n".encode())
             until(lambda: (tmp_path / "typed").exists() or process.poll() is not None, "the command")

@@ -4,13 +4,13 @@ Paths are relative to `project`, which is by default the current folder. Errors 
 """
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from jetfarm.audit.inspection import Inspection, inspect_file
 from jetfarm.catalog.load import load_catalog
-from jetfarm.errors import CheckError, InfrastructureError, JetfarmError, UsageError
+from jetfarm.errors import CheckError, InfrastructureError, JetfarmError, UsageError, from_os_error
 from jetfarm.kit.layers import library_layers
 from jetfarm.models import formats
 from jetfarm.models.findings import Adaptation, CheckReport
@@ -27,6 +27,7 @@ from jetfarm.release.opened import Release, open_release
 from jetfarm.release.signature import find_signers
 from jetfarm.release.site import DEFAULT_ROOT
 from jetfarm.release.verify import Verification, verify_release
+from jetfarm.yamlfile import Schema, Shape, validate_data
 
 __all__ = [
     "Adaptation",
@@ -53,14 +54,28 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
-_Shapes = Mapping[str, Sequence[int]]
+_Shapes = Mapping[str, Sequence[int] | str]
 
 
+class _Given(Schema):
+    shape: Shape
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise from_os_error(error) from error
+
+
+@_own_errors()
 def targets(*, project: _Path = ".") -> list[str]:
     """The name of every target."""
     return [target.name for target in load_catalog(_project(project)).targets()]
 
 
+@_own_errors()
 def run(
     pipeline: _Path = "",
     *,
@@ -111,34 +126,39 @@ def build(plugins: Sequence[_Path], targets: Sequence[str], *, project: _Path = 
     return run(until="build", plugins=plugins, targets=targets, project=project)
 
 
+@_own_errors()
 def check(model: _Path, target: str, *, shapes: _Shapes | None = None, project: _Path = ".") -> CheckReport:
     """Say whether a model will parse on a target as it stands."""
     where = _project(project)
     catalog, layers = load_catalog(where), list(library_layers(where).values())
-    opened = formats.open_model(where.root / model)
-    return formats.check_model(opened, catalog.target(target), catalog, layers, shapes=shapes)
+    opened = formats.open_model(_path(model, where))
+    return formats.check_model(opened, catalog.target(target), catalog, layers, shapes=_shapes(shapes))
 
 
+@_own_errors()
 def adapt(model: _Path, target: str, out: _Path, *, shapes: _Shapes | None = None, project: _Path = ".") -> Adaptation:
     """Write a model that the target accepts and that computes the same, or raise CheckError."""
     where = _project(project)
     catalog, layers = load_catalog(where), list(library_layers(where).values())
-    opened = formats.open_model(where.root / model)
-    return formats.adapt_model(opened, catalog.target(target), catalog, layers, where.root / out, shapes)
+    opened = formats.open_model(_path(model, where))
+    return formats.adapt_model(opened, catalog.target(target), catalog, layers, _path(out, where), _shapes(shapes))
 
 
+@_own_errors()
 def inspect(file: _Path, targets: Sequence[str] = (), *, project: _Path = ".") -> Inspection:
     """Describe a library, engine or model, and judge it for these targets."""
     where = _project(project)
-    return inspect_file(where.root / file, _texts(targets), where)
+    return inspect_file(_path(file, where), _texts(targets), where)
 
 
+@_own_errors()
 def verify(release: _Path, *, signers: _Path = "", project: _Path = ".") -> Verification:
     """Check every file of a release, and its signature. The result's `ok` is the verdict."""
     where = _project(project)
     return verify_release(_release(release, where), _signers(signers, where))
 
 
+@_own_errors()
 def deploy(
     release: _Path, devices: Sequence[str], *, allow_not_run: bool = False, signers: _Path = "", project: _Path = "."
 ) -> list[Outcome]:
@@ -155,7 +175,19 @@ def lease(target: str = "", *, device: str = "", project: _Path = ".") -> Abstra
 
 
 def _project(root: _Path) -> Project:
-    return Project(Path(root).absolute())
+    return Project(Path(os.path.expanduser(root)).absolute())
+
+
+def _path(path: _Path, project: Project) -> Path:
+    return project.root / os.path.expanduser(path)
+
+
+def _shapes(shapes: _Shapes | None) -> dict[str, Sequence[int]]:
+    """Text is read as in a pipeline. Numbers are passed on as they are, so -1 leaves a dimension open."""
+    return {
+        name: validate_data({"shape": shape}, name, _Given).shape if isinstance(shape, str) else shape
+        for name, shape in (shapes or {}).items()
+    }
 
 
 def _release(address: _Path, project: Project) -> Release:
@@ -163,7 +195,7 @@ def _release(address: _Path, project: Project) -> Release:
 
 
 def _signers(file: _Path, project: Project) -> Path | None:
-    return find_signers(str(project.root / file) if file else "", project)
+    return find_signers(str(_path(file, project)) if file else "", project)
 
 
 def _texts(items: Sequence[_Path]) -> list[str]:

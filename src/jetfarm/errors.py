@@ -4,6 +4,8 @@ import difflib
 import errno
 from collections.abc import Iterable
 
+_WRONG_PATH = (FileNotFoundError, IsADirectoryError, NotADirectoryError, FileExistsError)
+
 
 class JetfarmError(Exception):
     """`message` names the thing and the cause; `hint` is a next step that this user can take."""
@@ -47,7 +49,7 @@ def from_os_error(error: OSError) -> JetfarmError:
     message = f"{where}{error.strerror or error}"
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return InfrastructureError(message, "Free some disk space (`jetfarm gc` trims the store) and run again.")
-    if isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError | FileExistsError):
+    if isinstance(error, _WRONG_PATH) or error.errno in (errno.ENAMETOOLONG, errno.ELOOP):
         return UsageError(message, "Check the path.")
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
         return UsageError(message, "Check its owner and permissions, or choose another place.")

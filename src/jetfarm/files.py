@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from jetfarm.errors import UsageError
 from jetfarm.progress import QUIET, Reporter
 from jetfarm.project import cache_dir
 
@@ -29,11 +30,17 @@ def remove(path: Path) -> None:
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield an unused path beside `path`; the file or folder made there becomes `path` if the block succeeds."""
+    if path.is_char_device() or path.is_fifo() or path.parent == Path("/dev"):  # the rename would replace it
+        raise UsageError(f"{path} is a device or a pipe.", "Name an ordinary file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         yield partial
         os.replace(partial, path)
+    except OSError as error:
+        if str(error.filename) == str(partial):  # a name that the user has never seen
+            error.filename = str(path)
+        raise
     finally:
         remove(partial)
 

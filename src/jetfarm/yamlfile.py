@@ -114,7 +114,9 @@ def validate_tree(tree: Tree, source: Path | str, schema: type[SchemaT], context
 def _fault(tree: Tree, schema: type[BaseModel], details: ErrorDetails) -> tuple[int, str]:
     place = _as_written(tree.data, details["loc"])
     kind, given, last = details["type"], details["input"], str(details["loc"][-1]) if details["loc"] else ""
-    subject = place[:-1] if kind == "extra_forbidden" else place
+    # The text names an unknown or empty key itself.
+    names_the_key = kind in ("extra_forbidden", "missing") and place and _fold(place[-1]) == _fold(last)
+    subject = place[:-1] if names_the_key else place
     if kind == "extra_forbidden":
         keys = sorted(_keys_at(schema, details["loc"][:-1]))
         text = f'unknown key "{last}".' + (did_you_mean(last, keys) or f" The keys here are {', '.join(keys)}.")
@@ -123,7 +125,7 @@ def _fault(tree: Tree, schema: type[BaseModel], details: ErrorDetails) -> tuple[
     elif kind == "value_error":
         text = details["msg"].removeprefix("Value error, ")
     else:
-        shown = f'"{given[:60]}"' if isinstance(given, str) else _KINDS.get(type(given), "that")
+        shown = f'"{given[:60]}"' if isinstance(given, str) else _KINDS.get(type(given), repr(given)[:60])
         choices = re.findall(r"'([^']*)'", details["msg"]) if kind in ("literal_error", "enum") else []
         expected = _EXPECTED.get(kind) or details["msg"].replace("Input should be", "expected").split(", unable")[0]
         text = f"{expected}, not {shown}.{did_you_mean(str(given), choices)}"

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from jetfarm import files
+from jetfarm.errors import UsageError, from_os_error
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
@@ -39,3 +40,23 @@ def test_an_edit_that_keeps_size_and_date_is_noticed(tmp_path):
     path.write_bytes(b"1" * 100_000)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert files.sha256(path) == hashlib.sha256(b"1" * 100_000).hexdigest()
+
+
+def test_a_failed_write_names_the_file_that_was_asked_for(tmp_path):
+    (tmp_path / "taken").mkdir()
+    with pytest.raises(IsADirectoryError) as caught:
+        files.write_atomic(tmp_path / "taken", "text")
+    assert from_os_error(caught.value).message == f"{tmp_path}/taken: Is a directory"
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UsageError, match="a device or a pipe"):
+        files.write_atomic(tmp_path / "pipe", "text")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_name_that_is_too_long_is_no_reason_to_retry(tmp_path):
+    with pytest.raises(OSError, match="too long") as caught:
+        files.write_atomic(tmp_path / ("n" * 300), "text")
+    assert from_os_error(caught.value).exit_status == 1

@@ -98,6 +98,7 @@ DEEP_BY_ALIAS = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in 
         ("name: é".encode("cp1252"), "not UTF-8"),
         ("name: a\nName: b", "different spellings"),
         ("", '"name" is missing'),
+        ("name:", ':1: "name" is missing'),
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused_by_its_cause(load, content, cause):

@@ -24,7 +24,7 @@ def print_run(run: RunRecord, dry_run: bool) -> None:
         print_table(["target", "plugin", "size", "library"], rows)
     if not dry_run:
         ran = sum(step.state != "cached" for step in run.steps)
-        print(f"\n{ran} steps ran and {len(run.steps) - ran} came from the store, in {time_text(run.seconds)}.")
+        print(f"\n{_steps(ran)} ran and {len(run.steps) - ran} came from the store, in {time_text(run.seconds)}.")
         if not run.published and (folders := {cell.engine.parent for cell in run.cells if cell.engine}):
             print(f"Engines are in {', '.join(sorted(map(_near, folders)))}")
     for address in run.published:
@@ -44,7 +44,7 @@ def _print_plan(run: RunRecord) -> None:
         print_table(["would run", "why"], [[step.name, step.why] for step in waiting])
     stored = sum(step.state == "cached" for step in run.steps)
     rest = "Steps that depend on these may follow." if waiting else "Nothing would run."
-    print(f"{rest} {stored} steps are in the store.")
+    print(f"{rest} The store has {_steps(stored)}.")
 
 
 def _print_cells(run: RunRecord) -> None:
@@ -65,6 +65,10 @@ def _row(cell: Cell, measured: bool) -> list[object]:
         *([error, latency] if measured else []),
         f"{cell.verdict}: {detail}" if detail else cell.verdict,
     ]
+
+
+def _steps(count: int) -> str:
+    return "1 step" if count == 1 else f"{count} steps"
 
 
 def _near(path: Path) -> str:

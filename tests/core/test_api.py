@@ -19,7 +19,7 @@ def test_a_shape_is_written_as_in_python_or_in_a_pipeline(project, shape, batch)
 
 
 def test_a_wrong_shape_is_a_usage_error(project):
-    with pytest.raises(api.UsageError, match='image: shape: .* not "N"'):
+    with pytest.raises(api.UsageError, match=r'image: shape: .* not "N"'):
         api.check("m.onnx", "nano", shapes={"image": "Nx4"}, project=project)
 
 

@@ -53,6 +53,10 @@ operations:
   - names: [Squeeze, Binary pow, Binary pow constant]
     verdicts: {"4": unknown, "7.1": accepted}
     source: "8.5"
+  - names: [Reshape with two open axes]  # a -1, and the batch read from a Shape node
+    verdicts: {"4": unknown, "5": refused, "5.1": unknown, "7.1": accepted}
+    says: "Reshape: -1 dimension specified more than 1 time"
+    source: users' logs of SSDs (5.0), 8.5
   - names: [Stack]
     verdicts: {"4": unknown, "7.1": refused}
     says: stack only support for Constants nodes as input for now

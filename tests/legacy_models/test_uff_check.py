@@ -76,6 +76,18 @@ def test_a_model_that_needs_nothing_is_copied(tmp_path):
     assert (tmp_path / "out.uff").read_bytes() == path.read_bytes()
 
 
+def test_a_uff_file_is_not_written_under_the_name_of_another_format(tmp_path):
+    with pytest.raises(UsageError, match="jetfarm convert"):
+        adapt(one_node(tmp_path, "Relu"), TRT4, tmp_path / "out.onnx")
+    assert not (tmp_path / "out.onnx").exists()
+
+
+def test_converting_the_uff_file_is_advised_only_where_its_node_has_a_translation(tmp_path):
+    assert "not its UFF file" in found(one_node(tmp_path, "Digamma"), TRT82)["operator:_Digamma"].fix
+    bilinear = found(one_node(tmp_path, "ResizeBilinear", None, [10, 12]), TRT82)["operator:_ResizeBilinear"]
+    assert bilinear.fix.startswith("Convert the model to ONNX")
+
+
 def test_a_rewrite_that_changes_the_numbers_is_refused(monkeypatch, tmp_path):
     def as_relu(node, _):
         return [Node(node.name, "Activation", node.inputs, {"func": "relu"})]
@@ -122,6 +134,29 @@ def test_arithmetic_of_integers_with_a_constant_is_refused_and_not_mended_with_f
     assert [(each.id, each.blocks) for each in findings.values() if not each.mendable] == [
         (f"operator:{finding}-on-INT32", True)
     ]
+
+
+def test_anchors_with_no_input_are_refused_and_get_one(tmp_path):
+    net, x = after_convolution()
+    fields = {
+        "aspectRatios_u_flist": (1.0, 2.0, 0.5),
+        "variance_u_flist": (0.1,) * 4,
+        "featureMapShapes_u_ilist": (2, 1),
+    }
+    anchors = net.op("anchors", "ConcatV2", net.op("grid", "GridAnchor_TRT", **fields), 2)
+    path = net.save(tmp_path / "in.uff", anchors, x)
+    assert "CHECK failed" in found(path, TRT82)["shape:_GridAnchor_TRT"].message
+    mended(path, TRT82, tmp_path / "out.uff")
+
+
+def test_a_reshape_with_an_open_batch_and_a_minus_one_gets_its_sizes_on_tensorrt_5(tmp_path):
+    net, x = after_convolution()
+    batch = net.op("batch", "StridedSlice", net.op("shape", "Shape", x), [0], [1], [1], shrink_axis_mask=1)
+    path = net.save(tmp_path / "in.uff", net.op("rows", "Reshape", x, net.op("sizes", "Pack", batch, -1, 1, 4)))
+    assert check(path, TRT82).findings == ()
+    assert "more than 1 time" in found(path, TRT5)["operator:Reshape-with-two-open-axes"].message
+    mended(path, TRT5, tmp_path / "out.uff")
+    assert "Shape" not in kinds(tmp_path / "out.uff")
 
 
 def test_a_misspelt_field_stays_a_warning_with_the_near_name(tmp_path):

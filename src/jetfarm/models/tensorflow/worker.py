@@ -117,9 +117,8 @@ def _frozen(request: Request, call: Any, specs: list[Any]) -> Any:
     frozen = convert_variables_to_constants_v2(function, lower_control_flow=False, aggressive_inlining=True)
     definition = frozen.graph.as_graph_def(add_shapes=True)
     for name, tensor in zip(sorted(function.structured_outputs), frozen.outputs, strict=True):
-        definition.node.add(name=name, op="Identity", input=[tensor.name]).attr[
-            "T"
-        ].type = tensor.dtype.as_datatype_enum
+        node = definition.node.add(name=name, op="Identity", input=[tensor.name])
+        node.attr["T"].type = tensor.dtype.as_datatype_enum
     return definition
 
 

@@ -18,6 +18,7 @@ from jetfarm.models.uff.support import Parser, table
 from jetfarm.models.uff.translation.translate import Translation
 
 CONVERT = "Convert the model to ONNX with `jetfarm convert`."
+_CONVERT_SOURCE = "Convert the TensorFlow model, not its UFF file, to ONNX with `jetfarm convert`."
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Judge:
 
     def _problem(self, node: Node, translation: Translation) -> Finding | None:
         if node.op.startswith("_"):
-            return self._plugin(node) or uneven_inputs(node, translation) or _fields(node, self.context.layers)
+            missing = self._plugin(node, converts=node.name not in translation.failures)
+            return missing or _no_input(node) or uneven_inputs(node, translation) or _fields(node, self.context.layers)
         constants = [_is_constant(source, translation) for source in translation.graph.sources(node)]
         if node.op in table().folds and (all(constants) or node.op == "Shape"):
             return None
@@ -64,6 +66,8 @@ class Judge:
             operation += " on constants"
         elif node.op == "Binary" and any(constants):
             operation += " constant left" if constants[0] else " constant"
+        elif node.op == "Reshape" and _has_two_open_axes(node, translation):
+            operation += " with two open axes"
         if translation.takes_integers(node) and operation not in table().integers:
             return self._operation(f"{operation} on INT32")
         return self._operation(operation)
@@ -80,19 +84,20 @@ class Judge:
         fix = self.or_upgrade(CONVERT, self.parser.accepted_from(operation))
         return Finding(id=f"operator:{operation.replace(' ', '-')}", severity=severity, message=message, fix=fix)
 
-    def _plugin(self, node: Node) -> Finding | None:
+    def _plugin(self, node: Node, converts: bool) -> Finding | None:
+        convert = CONVERT if converts else _CONVERT_SOURCE
         creator, layer = node.op[1:], layer_of(node, self.context.layers)
         severity, message = Severity.ERROR, f'no plugin is named {creator}: "Unsupported operation {node.op}"'
         if not self.parser.has_registry:
             message = f'TensorRT {self.parser.version.major} has no plugin registry: "Unsupported operation {node.op}"'
-            fix = self.or_upgrade(CONVERT, Version.parse(table().registry))
+            fix = self.or_upgrade(convert, Version.parse(table().registry))
         elif creator in self.builtins or creator in self.context.creators or (layer and creator == layer.implicit_op):
             return None
         elif layer:
             message, fix = f"the kit layer {layer.op} is called {layer.implicit_op} in a UFF file", ""
         else:
             known = [*self.builtins, *self.context.creators, *(each.op for each in self.context.layers)]
-            fix = f"{CONVERT} Or write the layer, with `jetfarm plugin.new`.{did_you_mean(creator, known)}"
+            fix = f"{convert} Or write the layer, with `jetfarm plugin.new`.{did_you_mean(creator, known)}"
             if ANY_CREATOR in self.context.creators:
                 severity, message = Severity.UNKNOWN, f"no plugin of the pipeline says that it registers {creator}"
         return Finding(id=f"operator:{node.op}", severity=severity, message=message, fix=fix)
@@ -105,6 +110,22 @@ class Judge:
 def _is_constant(node: Node, translation: Translation) -> bool:
     value = translation.values.get(node.name)
     return node.op in ("Const", "Shape") or (value is not None and value.constant is not None)
+
+
+def _has_two_open_axes(reshape: Node, translation: Translation) -> bool:
+    """The batch, where it is read from a Shape node, and a -1."""
+    if reshape.name not in translation.values:
+        return False
+    sizes = reshape.inputs[1]
+    computed = translation.graph.nodes[sizes].op != "Const"
+    return computed and -1 in translation.values[sizes].array.tolist()[1:]
+
+
+def _no_input(plugin: Node) -> Finding | None:
+    if plugin.inputs:
+        return None
+    message = 'the parser aborts on a plugin with no input: "CHECK failed: (index) < (current_size_)"'
+    return Finding(id=f"shape:{plugin.op}", severity=Severity.ERROR, message=message, fix="Give the node an input.")
 
 
 def _misfit(node: Node, why: str) -> Finding:
@@ -133,10 +154,9 @@ def _fields(node: Node, layers: Sequence[Layer]) -> Finding | None:
     wanted = typed_fields(meant_fields(node, types), types)
     lost = [key for key, value in wanted.items() if repr(node.fields.get(key)) != repr(value)]
     strays = list(stray_fields(node, types))
-    severity = Severity.WARNING
+    fails = node.op == "_FlattenConcat_TRT" and "axis_u_int" in lost
     if lost:
-        needed = node.op == "_FlattenConcat_TRT" and "axis_u_int" in lost
-        severity, outcome = (Severity.ERROR, "fails") if needed else (severity, "computes")
+        outcome = "fails" if fails else "computes"
         message = f"the plugin {node.op[1:]} will not get {', '.join(map(bare_name, lost))}, and {outcome} without it"
         fix = f"Write it as {', '.join(lost)}."
     elif strays:
@@ -145,4 +165,5 @@ def _fields(node: Node, layers: Sequence[Layer]) -> Finding | None:
         fix = f"Its fields are: {', '.join(types) or 'none'}.{did_you_mean(name, types)}"
     else:
         return None
+    severity = Severity.ERROR if fails else Severity.WARNING
     return Finding(id=f"field:{node.op}", severity=severity, message=message, fix=fix)

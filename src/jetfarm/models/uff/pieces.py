@@ -4,6 +4,7 @@ A node that a rewrite adds is named NODE#PART, which no node of TensorFlow can b
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,6 +41,12 @@ def with_constant(name: str, function: str, source: str, value: ArrayLike) -> li
 def copy(name: str, source: str) -> list[Node]:
     """Parsers before TensorRT 6 are not known to take Identity."""
     return with_constant(name, "mul", source, 1)
+
+
+def with_unread_input(plugin: Node) -> list[Node]:
+    """For a plugin that reads nothing, since the parser takes no layer without an input."""
+    unread = constant(f"{plugin.name}#input", [1, 1], np.float32)
+    return [unread, replace(plugin, inputs=(unread.name,))]
 
 
 def relu(name: str, source: str) -> Node:

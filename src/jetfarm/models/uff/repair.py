@@ -98,14 +98,19 @@ class Repair:
             self.after = self._translated(graph.without_identities())
             problems = self._judge.problems(self.after)
         self.rewrites += _counted(Counter(text for _, text in done))
-        how = dict(reversed(done))
+        self.findings += self._node_findings(found, problems, dict(reversed(done)))
+
+    def _node_findings(
+        self, found: dict[str, Finding], left: Mapping[str, Finding], how: Mapping[str, str]
+    ) -> list[Finding]:
+        """From the problems before and after rewriting, and what was first done to each node."""
         patterns = {node.name for node in self.before.graph.nodes.values() if node.op == "Reshape" and node.name in how}
         mended = {
             name: each.model_copy(update={"mendable": True, "fix": how.get(name, "")})
             for name, each in (found | dict.fromkeys(sorted(patterns - found.keys()), _REPETITION)).items()
         }
         # A node that is still troubled is reported as the user knows it.
-        self.findings += _grouped(mended | {name: found.get(name, each) for name, each in problems.items()})
+        return _grouped(mended | {name: found.get(name, each) for name, each in left.items()})
 
     def _replacements(self, problems: Mapping[str, Finding]) -> dict[str, tuple[list[Node], str]]:
         site, replaced = Site(self.after, self._judge), {}

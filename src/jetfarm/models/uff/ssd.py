@@ -21,6 +21,8 @@ OUTPUT = "NMS"
 CREATORS = ("GridAnchor_TRT", "NMS_TRT")
 _SCOPE = "Postprocessor/"
 _ANCHOR_TOLERANCE = 1e-5
+# The nodes of the postprocessor that take the boxes' encodings, the scores' logits and the anchors.
+_ENTRIES = (("raw_box_encodings", "Reshape_1"), ("scale_logits", "convert_scores", "Sigmoid"), ("ExpandDims",))
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,6 @@ def with_plugins(graph: Graph) -> Detector:
     return Detector(Graph.of([*graph.nodes.values(), *nodes, nms], [OUTPUT]), rewrites)
 
 
-# The nodes of the postprocessor that take the boxes' encodings, the scores' logits and the anchors.
-_ENTRIES = (("raw_box_encodings", "Reshape_1"), ("scale_logits", "convert_scores", "Sigmoid"), ("ExpandDims",))
-
-
 def _entry(graph: Graph, *names: str) -> str:
     for name in names:
         node = graph.nodes.get(_SCOPE + name)
@@ -99,13 +97,13 @@ def _without_resizing(graph: Graph) -> tuple[Graph, list[str]]:
         raise NodeError("does not resize one input to a fixed size")
     height, width = size.array.tolist()
     image = Node(graph.inputs[0].name, "Input", (), {"dtype": np.dtype(np.float32), "shape": (-1, height, width, 3)})
-    stacked = graph.nodes.get("Preprocessor/map/TensorArrayStack/TensorArrayGatherV3", resize)
-    source = next(_named(graph, "_TensorArrayScatter", "Preprocessor/"), resize).inputs[
-        2 if stacked is not resize else 0
-    ]
+    # Most graphs resize in a loop, which a scatter feeds and a gather ends.
+    gather = graph.nodes.get("Preprocessor/map/TensorArrayStack/TensorArrayGatherV3")
+    scatter = next(_named(graph, "_TensorArrayScatter", "Preprocessor/"), None)
+    source, resized = (scatter.inputs[2], gather) if scatter and gather else (resize.inputs[0], resize)
     if not all(node.op in ("Input", "_Cast") for node in Graph.of(graph.nodes.values(), [source]).nodes.values()):
         raise NodeError("changes the image before resizing it")
-    cut = graph.with_nodes([image, Node(stacked.name, "Identity", (image.name,))]).without_identities()
+    cut = graph.with_nodes([image, Node(resized.name, "Identity", (image.name,))]).without_identities()
     return cut, [f"resizing left to the caller: {image.name} takes {width}x{height} pixels as floats from 0 to 255"]
 
 
@@ -132,13 +130,14 @@ def _anchors(boxes: Array, sides: Sequence[int], variance: tuple[float, ...]) ->
     if (grid := _fitted(boxes, sides)) is None:
         fixed = constant(f"{OUTPUT}/anchors", priors(boxes, variance))
         return [fixed], f"{len(boxes)} anchors as a constant, since GridAnchor_TRT cannot make them"
-    # The plugin reads no input, but TensorRT takes no layer without one.
-    seed = constant(f"{OUTPUT}/grid/input", [1, 1], np.float32)
     sizes = {"minSize": grid.min_size, "maxSize": grid.max_size, "aspectRatios": grid.aspect_ratios}
     maps = {"featureMapShapes": grid.sides, "numLayers": len(grid.sides), "variance": variance}
-    plugin = builtin_node(f"{OUTPUT}/grid", "GridAnchor_TRT", [seed.name], **sizes, **maps)
+    plugin = builtin_node(f"{OUTPUT}/grid", "GridAnchor_TRT", [], **sizes, **maps)
     joined = Node(f"{OUTPUT}/anchors", "Concat", (plugin.name,), {"axis": 2})
-    return [seed, plugin, joined], f"{len(boxes)} anchors as GridAnchor_TRT, equal to the graph's own"
+    return [
+        *pieces.with_unread_input(plugin),
+        joined,
+    ], f"{len(boxes)} anchors as GridAnchor_TRT, equal to the graph's own"
 
 
 def _fitted(boxes: Array, sides: Sequence[int]) -> AnchorGrid | None:

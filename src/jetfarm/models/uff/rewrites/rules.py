@@ -47,6 +47,7 @@ _RULES: tuple[tuple[Rewrite, str], ...] = (
     (_kit_layer, "{kind} bound to its kit layer"),
     (_older_spelling, "{kind} as the built-in {result}"),
     (spatial.flatten_concat_plugin, "{kind} as {result}"),
+    (spatial.anchors_with_input, "{kind} given a constant as its input"),
     (_retyped, "{kind} with the plugin's own typed fields"),
     (elementwise.idle_cast, "{kind} removed, since it changes nothing"),
     (elementwise.cast_plugin, "{kind} as {result}"),

@@ -6,7 +6,7 @@ from jetfarm.models.uff.folding import MAX_ELEMENTS
 from jetfarm.models.uff.graph import Node, Orders, constant
 from jetfarm.models.uff.inputs import Shape
 from jetfarm.models.uff.judge import uneven_inputs
-from jetfarm.models.uff.pieces import pool, reshape
+from jetfarm.models.uff.pieces import pool, reshape, with_unread_input
 from jetfarm.models.uff.plugin_fields import with_bare_fields
 from jetfarm.models.uff.rewrites.site import Site
 
@@ -27,7 +27,7 @@ def reduce_as_pool(node: Node, site: Site) -> list[Node] | None:
 
 def as_reshape(node: Node, site: Site) -> list[Node] | None:
     result = site.value(node.name)
-    if result is None or node.op not in ("Flatten", "Squeeze", "ExpandDims"):
+    if result is None or node.op not in ("Flatten", "Squeeze", "ExpandDims", "Reshape"):
         return None
     return reshape(node.name, node.inputs[0], result.shape)
 
@@ -98,6 +98,10 @@ def _as_deconvolution(name: str, source: str, shape: Shape, size: list[int]) -> 
     result = constant(f"{name}#output_shape", [shape[0], *size, shape[3]], np.int32)
     fields = {"strides": (down, across), "inputs_orders": Orders.named("N+C", "+KC")}
     return [kernel, result, Node(name, "ConvTranspose", (source, kernel.name, result.name), fields)]
+
+
+def anchors_with_input(node: Node, _: Site) -> list[Node] | None:
+    return with_unread_input(node) if node.op == "_GridAnchor_TRT" and not node.inputs else None
 
 
 def flatten_concat_plugin(node: Node, site: Site) -> list[Node] | None:

@@ -100,7 +100,7 @@ def test_sonames_must_be_the_targets_own(audit, soname, target, expected):
 def sysroot(tmp_path):
     (tmp_path / "libnvinfer.so.8").write_bytes(library(exports=["getPluginRegistry"], needed=["libm.so.6"]))
     (tmp_path / "libm.so.6").write_bytes(library(exports=["expf"], needed=["libnvinfer.so.8"]))
-    (tmp_path / "libz.so").write_bytes(library(exports=["inflate"]))
+    (tmp_path / "libgomp.so.1").write_bytes(library(exports=["GOMP_parallel"]))
     (tmp_path / "libc.so").write_text("GROUP ( libc.so.6 )")
     return [tmp_path]
 
@@ -111,7 +111,7 @@ def sysroot(tmp_path):
         ("getPluginRegistry", "passed", "found"),
         ("expf", "passed", "found"),
         ("cudaGetLastError", "failed", "libraries: [cudart]"),
-        ("inflate", "failed", "libraries: [z]"),
+        ("GOMP_parallel", "failed", "libraries: [gomp]"),
         ("_ZN2cv6String10deallocateEv", "failed", "undefined symbol: cv::String::deallocate() cv:: is OpenCV"),
         ("_Z6helperi", "failed", "helper(int) Add the source file"),
     ],
@@ -123,7 +123,9 @@ def test_symbols_are_sought_as_the_loader_would_and_the_forgotten_library_is_nam
 
 
 def test_a_symbol_that_a_library_outside_the_sysroot_may_define_is_no_failure(sysroot):
-    check = check_symbols(frozenset(["_ZN2cv6String10deallocateEv"]), ["libopencv_core.so.3.2"], sysroot)
+    check = check_symbols(
+        frozenset(["_ZN2cv6String10deallocateEv", "GOMP_parallel"]), ["libopencv_core.so.3.2"], sysroot
+    )
     assert check.verdict == "not run"
 
 

@@ -49,8 +49,9 @@ def check_symbols(imports: frozenset[str], needed: Sequence[str], folders: Seque
         return Check(name="symbols", verdict=Verdict.PASSED, detail=f"all {len(imports)} imports are found")
     listed = ", ".join(demangle(symbol) for symbol in unresolved[:MOST_LISTED])
     listed += f" and {len(unresolved) - MOST_LISTED} more" * (len(unresolved) > MOST_LISTED)
-    owners = _owners(unresolved, folders)
-    forgotten = sorted(set(owners.values()) - {link_name(soname) for soname in needed})
+    # A library that the sysroot lacks may bring along any of the system's, so then only NVIDIA's are surely forgotten.
+    owners = _owners(unresolved, () if absent else folders)
+    forgotten = sorted(owners - {link_name(soname) for soname in needed})
     if absent and not forgotten:
         detail = f"the sysroot lacks {', '.join(absent)}, which may define {listed}"
         return Check(name="symbols", verdict=Verdict.NOT_RUN, detail=detail)
@@ -79,13 +80,13 @@ def _loaded(needed: Sequence[str], folders: Sequence[Path]) -> Iterator[Provider
             seen.update(provider.needed)
 
 
-def _owners(symbols: Sequence[str], folders: Sequence[Path]) -> dict[str, str]:
-    owners = {name: owner for name in symbols for pattern, owner in reversed(OWNERS.items()) if re.match(pattern, name)}
-    unknown = set(symbols) - set(owners)
-    for path in (path for folder in folders for path in sorted(folder.glob("lib*.so"))):
-        # The sanitizers' runtimes define stand-ins for half of libc.
-        if unknown and not path.name.endswith("san.so") and (provider := _read(path)):
-            owners |= dict.fromkeys(unknown & provider.exports, link_name(path.name))
+def _owners(symbols: Sequence[str], folders: Sequence[Path]) -> set[str]:
+    """The libraries that define these symbols: NVIDIA's by their names, and others by a search of the folders."""
+    named = {name: owner for name in symbols for pattern, owner in reversed(OWNERS.items()) if re.match(pattern, name)}
+    owners, unknown = set(named.values()), set(symbols) - set(named)
+    for path in (path for folder in folders for path in sorted(folder.glob("lib*.so*"))):
+        if unknown and (provider := _read(path)) and unknown & provider.exports:
+            owners.add(link_name(path.name))
             unknown -= provider.exports
     return owners
 

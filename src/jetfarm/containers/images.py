@@ -51,7 +51,7 @@ def build_image(
     `files` adds files or folders to the context, under the given names.
     """
     members = dict(member for root, path in {"": context_dir, **(files or {})}.items() for member in _walk(root, path))
-    content = {name: _fingerprint(path) for name, path in members.items()}
+    content = {place: _fingerprint(path) for place, path in members.items()}
     tag = f"{LABEL}/{name}:{digest_of([content, dict(build_args or {})])[:16]}"
     with file_lock(cache_dir("locks") / stamp_of(tag).name, report):
         if not image_id(tag):

@@ -18,6 +18,13 @@ from jetfarm.toolchain.model import Toolchain
 
 OnLine = Callable[[str], None]
 
+_ENVIRONMENT = {
+    "HOME": "/tmp",
+    "LC_ALL": "C.UTF-8",
+    # A heap of huge pages halves the compilers' page faults. glibc before 2.35 ignores the first setting.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216",
+}
+
 
 @dataclass(frozen=True)
 class Mount:
@@ -131,7 +138,7 @@ def shell_in(image: str | None, mounts: Sequence[Mount]) -> Iterator[Shell]:
             entrypoint=["cat"],  # it ends when its input closes, so the container goes even if jetfarm is killed
             stdin_open=True,
             user="0:0" if rootless else f"{os.getuid()}:{os.getgid()}",  # rootless Docker's root is the caller
-            environment={"HOME": "/tmp", "LC_ALL": "C.UTF-8"},
+            environment=_ENVIRONMENT,
             working_dir="/tmp",
             labels={LABEL: "builder"},
             use_config_proxy=False,

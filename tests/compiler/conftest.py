@@ -33,10 +33,18 @@ def toolchain():
     return provide_toolchain(choose_recipe(load_catalog().target("nano-emu")))
 
 
+@pytest.fixture(scope="session")
+def headers(tmp_path_factory):
+    """The editors' copy of NVIDIA's headers is made once for all tests."""
+    return tmp_path_factory.mktemp("headers")
+
+
 @pytest.fixture
-def build(toolchain, tmp_path_factory, monkeypatch):
+def build(toolchain, headers, tmp_path_factory, monkeypatch):
     """Compile a folder with the real cross compiler, into a cache that no other test has warmed."""
-    monkeypatch.setenv("JETFARM_CACHE", str(tmp_path_factory.mktemp("cache")))
+    cache = tmp_path_factory.mktemp("cache")
+    (cache / "headers").symlink_to(headers)
+    monkeypatch.setenv("JETFARM_CACHE", str(cache))
 
     def run(folder, target="nano-emu"):
         out, report = tmp_path_factory.mktemp("out"), Statuses()

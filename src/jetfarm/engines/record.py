@@ -26,7 +26,8 @@ def engine_record(
     if latency := latency_of(result):
         checks.append(Check(name=_TIMED, verdict=Verdict.PASSED, detail="when built", figures=latency.model_dump()))
     outputs = {tensor.name: tensor for tensor in summary.outputs}
-    wanted = [outputs.get(name) or Tensor(name=name, dtype="float32", shape=None) for name in request["outputs"]]
+    names = settings.outputs or outputs
+    wanted = [outputs.get(name) or Tensor(name=name, dtype="float32", shape=None) for name in names]
     return EngineRecord(
         identity=done.identity,
         seconds=done.seconds,

@@ -43,6 +43,15 @@ def as_built(tensors: Sequence[Tensor], api: Api) -> list[Tensor]:
     return [tensor.model_copy(update={"dtype": narrowed.get(tensor.dtype, tensor.dtype)}) for tensor in tensors]
 
 
+def _own_outputs(model: ModelFile, summary: ModelSummary) -> list[str]:
+    """The UFF parser is told nodes, and refuses the name of a plugin's later output, such as NMS_1."""
+    if model.format == "uff":
+        from jetfarm.models.uff.reader import read_uff
+
+        return list(read_uff(model.path).outputs)
+    return [tensor.name for tensor in summary.outputs]
+
+
 def build_request(
     model: ModelFile,
     summary: ModelSummary,
@@ -66,7 +75,7 @@ def build_request(
         "weights": next((f"model/{name}" for name in model.companions), None),
         "libraries": list(library_files(libraries)),
         "inputs": [tensor.model_dump(mode="json") for tensor in inputs],
-        "outputs": settings.outputs or [tensor.name for tensor in summary.outputs],
+        "outputs": settings.outputs or _own_outputs(model, summary),
         "batch": batch,
         "profiles": profiles,
         "precision": settings.precision,

@@ -369,6 +369,13 @@ messages:
     examples: ["Error Code 10: Internal Error (Could not find any implementation for node conv1.)"]
     cause: No kernel suits a layer. Mostly the workspace is too small (trtexec's default was 16 MiB), or a forced precision cannot be met.
     fix: Raise "workspace_mb", and check "fp32_layers" and "tactic_sources".
+  - id: no-format
+    match: No supported formats for|could not find any supported formats consistent with input/output data types
+    examples:
+      - "Error Code 2: Internal Error (Assertion !n->candidateRequirements.empty() failed. No supported formats for (Unnamed Layer* 0) [PluginV2DynamicExt])"
+      - "Error Code 9: Internal Error ((Unnamed Layer* 0) [PluginV2Ext]: could not find any supported formats consistent with input/output data types)"
+    cause: A layer, usually a plugin, accepts none of the types and layouts that TensorRT may give it.
+    fix: Compare its tensors' types with what the plugin's supportsFormatCombination accepts, and leave it out of "fp32_layers".
   - id: math-library-broken
     match: SymbolAddress for (?P<symbol>\w+) could not be loaded
     examples: ["Error Code 3: Internal Error (SymbolAddress for cublasGetProperty could not be loaded, check function name against library symbol)"]

@@ -28,7 +28,8 @@ def log_in(transport: paramiko.Transport, hop: Hop, prompts: Prompts) -> None:
     other = f", or set {PASSWORD_VARIABLE}" if offered != ["publickey"] else ""
     raise UsageError(
         " ".join([f"{hop.login} refused {what}.", *unusable]),
-        f"Check the user's name. Name a key that it accepts (`--key`, IdentityFile or ssh-add){other}.",
+        "Check the user's name, which is this PC's unless USER@HOST or the config gives one. "
+        f"Name a key that the board accepts (`--key`, IdentityFile or ssh-add){other}.",
     )
 
 

@@ -9,6 +9,7 @@ import socket
 import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import cast
 
 from jetfarm.containers.client import docker_client, docker_errors
 from jetfarm.containers.streams import lines_of
@@ -29,7 +30,7 @@ class Session:
         with docker_errors("start a shell in the builder"):
             self._stream = api.exec_start(api.exec_create(container, ["sh"], stdin=True)["Id"], socket=True)
         # Without TLS or SSH, Docker's library hands out a read-only wrapper of the socket.
-        self._socket: socket.socket = getattr(self._stream, "_sock", self._stream)
+        self._socket = cast(socket.socket, getattr(self._stream, "_sock", self._stream))
         self._send(_PRELUDE)
 
     def run(

@@ -38,6 +38,8 @@ def test_an_optional_argument_may_stand_anywhere():
         (["run", "--traget", "nano"], "Did you mean --target?"),
         (["run", "--jobs", "many"], "--jobs needs a whole number"),
         (["devices", "add", "nano1"], "Did you mean devices.add?"),
+        (["--help", "biuld"], "Did you mean build?"),
+        (["init", "--", "robot"], "no task takes words after --"),
         (["--json", "targets"], "--json must come after the task's name"),
         (["check", "--target", "nano"], "check needs MODEL"),
         (["check", "m.onnx", "--target", "nano", "tx2"], "For several, repeat --target"),
@@ -80,6 +82,10 @@ def test_help_alone_lists_the_tasks(jetfarm, words):
 def test_a_dry_run_changes_nothing(jetfarm, tmp_path, words):
     assert "would write" in jetfarm(*words).stdout
     assert not list(tmp_path.iterdir())
+
+
+def test_a_dry_run_that_fails_does_not_say_that_nothing_would_run(jetfarm):
+    assert not jetfarm("build", "--target", "tx2-jp3.3", "--plugin", "add", "--dry-run", status=1).stdout
 
 
 def test_what_a_task_imports_is_compiled_once(tmp_path):

@@ -1,9 +1,11 @@
 """The `jetfarm` command: Invoke with the same tasks, and a command line that reads as other programs' do."""
 
+import atexit
+import gc
 import signal
 import sys
 
-from invoke.exceptions import Exit
+from invoke.exceptions import Exit, ParseError
 from invoke.program import Program
 
 from jetfarm import __version__
@@ -18,6 +20,7 @@ class _Program(Program):
         setting = sys.dont_write_bytecode
         super().parse_core(argv)
         sys.dont_write_bytecode = setting
+        atexit.register(gc.freeze)  # collecting every library's objects on the way out takes a tenth of a second
 
     def parse_core_args(self) -> None:
         super().parse_core_args()
@@ -31,15 +34,21 @@ class _Program(Program):
             for candidate in completion.candidates(typed, contexts_by_name(self.collection)):
                 print(candidate)
             raise Exit
-        if words := self.core.unparsed:
-            contexts = contexts_by_name(self.collection)
-            if words[0] == "help" or {"--help", "-h"} & set(words):
-                subject = [word for word in words if word not in ("help", "--help", "-h")]
-                self.args.help.set_value(task_named(subject, contexts).name if subject else True, cast=False)
-                self.core.unparsed = []
-            else:
-                self.core.unparsed = spelled_out(words, contexts, self.initial_context)
+        if self.core.remainder:  # Invoke would drop it, and run the task on its defaults
+            raise ParseError(f'error: no task takes words after --. Write "{self.core.remainder}" without it.')
+        words = self.core.unparsed
+        if isinstance(self.args.help.value, str):
+            words = ["help", self.args.help.value, *words]
+        if words and (words[0] == "help" or {"--help", "-h"} & set(words)):
+            self._ask_for_help([word for word in words if word not in ("help", "--help", "-h")])
+        elif words:
+            self.core.unparsed = spelled_out(words, contexts_by_name(self.collection), self.initial_context)
         super().parse_tasks()
+
+    def _ask_for_help(self, subject: list[str]) -> None:
+        name = task_named(subject, contexts_by_name(self.collection)).name if subject else None
+        self.args.help.set_value(name or True, cast=False)
+        self.core.unparsed = []
 
     def parse_cleanup(self) -> None:
         # Help and lists end quietly in `| head`. Tasks must not: they also write to sockets.

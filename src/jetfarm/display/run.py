@@ -42,6 +42,8 @@ def _print_plan(run: RunRecord) -> None:
     waiting = [step for step in run.steps if step.state == "skipped"]
     if waiting:
         print_table(["would run", "why"], [[step.name, step.why] for step in waiting])
+    elif run.errors:
+        return
     stored = sum(step.state == "cached" for step in run.steps)
     rest = "Steps that depend on these may follow." if waiting else "Nothing would run."
     print(f"{rest} The store has {_steps(stored)}.")

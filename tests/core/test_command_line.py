@@ -88,6 +88,17 @@ def test_a_dry_run_that_fails_does_not_say_that_nothing_would_run(jetfarm):
     assert not jetfarm("build", "--target", "tx2-jp3.3", "--plugin", "add", "--dry-run", status=1).stdout
 
 
+@pytest.mark.parametrize("words", [["--help"], ["--print-completion-script", "bash"], ["init", "--dry-run"]])
+def test_output_that_nobody_reads_is_no_traceback(words, tmp_path):
+    unread, written = os.pipe()
+    os.close(unread)
+    done = subprocess.run(
+        [sys.executable, "-m", "jetfarm", *words], cwd=tmp_path, stdout=written, stderr=subprocess.PIPE
+    )
+    os.close(written)
+    assert done.stderr == b""
+
+
 def test_what_a_task_imports_is_compiled_once(tmp_path):
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     code = "import sys, jetfarm.cli; jetfarm.cli.main(); print(sys.dont_write_bytecode)"

@@ -18,7 +18,6 @@ from tests.core.manual import PAGES, blocks, examples
 from tests.engines import models
 from tests.legacy_models.test_ssd import ssd  # noqa: F401
 from tests.legacy_models.test_tensorflow import models as tensorflow_models  # noqa: F401
-from tests.support.s3 import s3_server  # noqa: F401
 
 _NO_NVIDIA = "it needs a JetPack's toolchain from NVIDIA's server"
 # By a part of the example's text. A task that has --dry-run is still run with that.

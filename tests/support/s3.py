@@ -1,4 +1,4 @@
-"""A real S3 server (SeaweedFS) on loopback. Import the `s3_server` and `s3_bucket` fixtures into a conftest.py."""
+"""A real S3 server (SeaweedFS) on loopback. The root conftest.py gives every test its fixtures."""
 
 import contextlib
 import json

@@ -16,6 +16,7 @@ from jetfarm.tasks import namespace
 
 class _Program(Program):
     def parse_core(self, argv: list[str] | None) -> None:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # help and lists end quietly in `| head`
         # Invoke turns bytecode off, and what the tasks import later would be compiled again at every start.
         setting = sys.dont_write_bytecode
         super().parse_core(argv)
@@ -50,11 +51,9 @@ class _Program(Program):
         self.args.help.set_value(name or True, cast=False)
         self.core.unparsed = []
 
-    def parse_cleanup(self) -> None:
-        # Help and lists end quietly in `| head`. Tasks must not: they also write to sockets.
-        previous = signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        super().parse_cleanup()
-        signal.signal(signal.SIGPIPE, previous)
+    def execute(self) -> None:
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # tasks also write to sockets
+        super().execute()
 
     def print_help(self) -> None:
         print(usage.overview(self.binary))

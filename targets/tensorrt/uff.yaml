@@ -68,7 +68,7 @@ operations:
             Binary div constant on INT32, Binary add constant left on INT32, Binary mul constant left on INT32,
             Pad on INT32]
     verdicts: {"4": unknown, "7.1": refused}
-    says: INT32 is not allowed as an input to this layer
+    says: only activation types allowed as input to this layer
     source: "8.5"
 
 # What takes a tensor of integers as it does one of floats, by 8.5.

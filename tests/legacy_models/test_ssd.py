@@ -5,14 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from jetfarm.engines.request import build_request
+from jetfarm.engines.settings import EngineSettings
+from jetfarm.engines.validate import api_of
 from jetfarm.errors import CheckError
+from jetfarm.models.formats import describe_model, open_model
 from jetfarm.models.tensorflow.environment import tensorflow_python
 from jetfarm.models.tensorflow.frozen import as_uff, read_frozen
 from jetfarm.models.uff.graph import constant
 from jetfarm.models.uff.reader import read_uff
 from jetfarm.models.uff.writer import uff_bytes
 from jetfarm.progress import QUIET
-from tests.legacy_models.rig import TRT4, TRT5, TRT82, adapt, check, found, run
+from tests.legacy_models.rig import TRT4, TRT5, TRT82, adapt, catalog, check, found, run
 from tests.support.tools import check_run, wheels
 
 pytestmark = pytest.mark.downloads
@@ -39,6 +43,12 @@ def test_anchors_decoding_and_suppression_become_the_builtin_plugins_and_detect_
     nodes = read_uff(tmp_path / "ssd.uff").nodes.values()
     assert {node.op for node in nodes if node.op.startswith("_")} == {"_GridAnchor_TRT", "_NMS_TRT"}
 
+    # The engine has both of the plugin's outputs, but the parser refuses to be asked for NMS_1, which is no node.
+    model, api = open_model(tmp_path / "ssd.uff"), api_of(catalog().target(TRT82))
+    summary = describe_model(model)
+    assert [tensor.name for tensor in summary.outputs] == ["NMS", "NMS_1"]
+    assert build_request(model, summary, EngineSettings(), api, [], 4096)["outputs"] == ["NMS"]
+
     image = np.random.default_rng(0).integers(0, 256, (1, 15, 15, 3), np.uint8).repeat(20, 1).repeat(20, 2)
     np.save(tmp_path / "image.npy", image)
     check_run(tensorflow_python(QUIET), "-I", "-c", DETECT, ssd, tmp_path / "image.npy", tmp_path / "expected.npz")
@@ -57,6 +67,10 @@ def test_on_tensorrt_5_its_relu6_becomes_clip_too(ssd, tmp_path):
 def test_on_tensorrt_4_it_is_refused_with_the_jetpack_that_has_a_registry(ssd, tmp_path):
     with pytest.raises(CheckError, match=r"(?s)TensorRT 4 has no plugin registry.*JetPack 4\.2"):
         adapt(ssd, TRT4, tmp_path / "ssd.uff")
+
+
+def test_an_overridden_finding_leaves_its_ends_alone(ssd, tmp_path):
+    assert adapt(ssd, TRT82, tmp_path / "ssd.uff", ignore=["ssd"]).rewrites == ()
 
 
 def test_anchors_that_the_plugin_cannot_make_become_a_constant(ssd, tmp_path):

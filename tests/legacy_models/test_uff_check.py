@@ -136,6 +136,13 @@ def test_arithmetic_of_integers_with_a_constant_is_refused_and_not_mended_with_f
     ]
 
 
+def test_the_largest_integer_of_an_image_has_a_translation(tmp_path):
+    net, x = after_convolution()
+    whole = net.op("whole", "Cast", net.op("scaled", "Mul", x, 10.0), SrcT=FLOAT, DstT=INT)
+    outputs = run(net.save(tmp_path / "in.uff", whole, net.op("most", "Max", whole, [1, 2])))
+    np.testing.assert_array_equal(outputs["most"], outputs["whole"].max((1, 2)), strict=True)
+
+
 def test_anchors_with_no_input_are_refused_and_get_one(tmp_path):
     net, x = after_convolution()
     fields = {

@@ -37,7 +37,7 @@ def _reduce(build: Builder, node: Node, x: Value) -> Value:
 
 
 def _reduce_or_pool(build: Builder, node: Node, x: Value) -> Value:
-    if not x.planar or sorted(x.axis(axis) for axis in node.integers("axes")) != [2, 3]:
+    if not x.planar or x.dtype.kind != "f" or sorted(x.axis(axis) for axis in node.integers("axes")) != [2, 3]:
         return _reduce(build, node, x)
     pooled = build.emit("GlobalMaxPool" if node.kind == "Reduce max" else "GlobalAveragePool", x)
     return build.reshape(pooled, pooled.shape if node.get("keepdims", bool, False) else (x.shape[0], x.shape[3]))

@@ -105,6 +105,7 @@ def inputs_for(torch, work, shapes, dtype):
 
 
 def launcher(torch, work, library, inputs, output):
+    """Like PyTorch, it takes a new output at each call. Both then write to the same memory, which can matter by 1%."""
     attributes = {"to": 10 if output.dtype == torch.float16 else 1} if work.plugin == "cast" else work.attributes
     for name, value in layers_in(PLUGINS / work.plugin)[0].complete(attributes).items():
         values = value if isinstance(value, tuple) else (value,)
@@ -112,7 +113,9 @@ def launcher(torch, work, library, inputs, output):
     described = [Tensor(x.data_ptr(), 1 if x.itemsize == 4 else 2, x.ndim, tuple(x.shape)) for x in [*inputs, output]]
     tensors = (Tensor * len(described))(*described)
 
-    def launch():
+    def launch(into=None):
+        into = torch.empty_like(output) if into is None else into
+        tensors[-1].data = into.data_ptr()
         if library.run(tensors, len(inputs), ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)):
             raise RuntimeError(f"{work.title} failed")
 
@@ -154,7 +157,7 @@ def compare(torch, work, library, dtype, size):
     inputs = inputs_for(torch, work, getattr(work, size), dtype)
     output = torch.full_like(work.pytorch(*inputs), float("nan"))
     ours = launcher(torch, work, library, inputs, output)
-    ours()
+    ours(output)
     wanted = work.pytorch(*(x if work.plugin == "cast" else x.float() for x in inputs)).to(output.dtype)
     torch.testing.assert_close(output, wanted, rtol=2e-3, atol=2e-3, equal_nan=True)
 

@@ -6,6 +6,9 @@ enum Mode { kBilinear, kNearest };
 enum Padding { kZeros, kBorder, kReflection };
 
 constexpr int kChannels = 8;  // that share the work of placing one point
+// Neighbouring rows of points read the same pixels, so a block takes a tile of them. The points are laid out anew in
+// rows of whole tiles, so that a narrow grid leaves no threads idle.
+constexpr int kTileWidth = 32, kTileHeight = kThreads / kTileWidth;
 
 struct Placement {
   int mode, padding, alignCorners;
@@ -28,13 +31,20 @@ template <class T>
 struct Sample {
   const T *in, *grid;
   T* out;
-  int channels, height, width;
-  Divisor groups, points;
+  int channels, height, width, points;
+  Divisor groups, tilesDown, tilesAcross;
   Placement placement;
 
   JETFARM_FN void operator()(int item) const {
-    const int point = points.peel(item), first = groups.peel(item) * kChannels, sample = item;
-    const T* where = grid + 2 * (sample * points.value + point);
+    const unsigned place = item;
+    int rest = place / (kTileWidth * kTileHeight);
+    const int column = tilesAcross.peel(rest) * kTileWidth + place % kTileWidth;
+    const int row = tilesDown.peel(rest) * kTileHeight + place / kTileWidth % kTileHeight;
+    const int first = groups.peel(rest) * kChannels, sample = rest;
+    const int point = row * tilesAcross.value * kTileWidth + column;
+    if (point >= points) return;
+
+    const T* where = grid + 2 * (sample * points + point);
     const float x = placement.pixel(loadWide<1>(where)[0], width);
     const float y = placement.pixel(loadWide<1>(where + 1)[0], height);
     const int left = int(floorf(x)), top = int(floorf(y));
@@ -51,15 +61,14 @@ struct Sample {
 
     const int area = height * width, plane = sample * channels + first;
     const T* corner = in + plane * area + (top * width + left);
-    T* target = out + (plane * points.value + point);
-    if (inside[0] && inside[3] && first + kChannels <= channels) {
+    T* target = out + (plane * points + point);
+    if (first + kChannels <= channels) {
       const bool all[4] = {true, true, true, true};
-      return blend<kChannels>(corner, target, all, weights);
+      if (inside[0] && inside[3]) return blend<kChannels>(corner, target, all, weights);
+      return blend<kChannels>(corner, target, inside, weights);
     }
     JETFARM_NO_UNROLL
-    for (int c = 0; c < kChannels && first + c < channels; ++c) {
-      blend<1>(corner + c * area, target + c * points.value, inside, weights);
-    }
+    for (int c = 0; first + c < channels; ++c) blend<1>(corner + c * area, target + c * points, inside, weights);
   }
 
   // All loads come before the first store, so that they wait for memory together.
@@ -74,7 +83,7 @@ struct Sample {
       }
     }
     JETFARM_UNROLL
-    for (int c = 0; c < Channels; ++c, target += points.value) *target = narrow<T>(values[c]);
+    for (int c = 0; c < Channels; ++c, target += points) *target = narrow<T>(values[c]);
   }
 };
 
@@ -99,11 +108,13 @@ struct GridSample : Layer {
 
   template <class T>
   void enqueue(const Call& call) const {
-    const Shape& x = call.inputs[0].shape;
-    const int groups = (x[1] - 1) / kChannels + 1, points = call.outputs[0].shape.count(2);
+    const Shape &x = call.inputs[0].shape, &y = call.outputs[0].shape;
+    const int groups = (x[1] - 1) / kChannels + 1, points = y.count(2), tile = kTileWidth * kTileHeight;
+    const int across = (y[3] - 1) / kTileWidth + 1, down = (points - 1) / across / tile + 1;
+    const Dim items = Dim(x[0] * groups) * down * across * tile;  // a Dim refuses to overflow
     T *in = call.inputs[0].as<T>(), *grid = call.inputs[1].as<T>(), *out = call.outputs[0].as<T>();
     const Placement placement{mode, padding_mode, align_corners};
-    call.forEach(x[0] * groups * points, Sample<T>{in, grid, out, x[1], x[2], x[3], groups, points, placement});
+    call.forEach(items.value, Sample<T>{in, grid, out, x[1], x[2], x[3], points, groups, down, across, placement});
   }
 };
 

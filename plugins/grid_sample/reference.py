@@ -37,6 +37,7 @@ CASES = [
         for align_corners in [0, 1]
     ),
     *(Case((3, 2, 4, 4), (3, 9, 11, 2), padding_mode=padding_mode) for padding_mode in [0, 1, 2]),
+    Case((1, 9, 5, 4), np.random.default_rng(1).uniform(-1.2, 1.2, (1, 9, 37, 2))),  # several tiles each way
     Case((2, 3, 1, 1), GRID, padding_mode=2, align_corners=1),
     Case((2, 3, 4, 4), (2, 0, 5, 2)),
 ]

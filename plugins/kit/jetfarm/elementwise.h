@@ -44,7 +44,7 @@ JETFARM_FN void apply(Out* out, const Op& op, const Pack<In, V>* in, Sequence<In
 // Every input has the output's shape. Each item is V elements.
 template <class Op, int N, class In, class Out>
 struct Dense {
-  static constexpr int V = sizeof(In) > sizeof(Out) ? Lanes<In>::value : Lanes<Out>::value;
+  static constexpr int V = Lanes<Out>::value;
   Op op;
   const In* in[N];
   Out* out;

@@ -107,10 +107,14 @@ JETFARM_FN __half narrow<__half>(float value) {
 // As load and store, through the type that arithmetic is done in.
 template <int N, class T>
 JETFARM_FN Pack<Wide<T>, N> loadWide(const T* address) {
-  const Pack<T, N> pack = load<N>(address);
+  constexpr int Step = N < Lanes<T>::value ? N : Lanes<T>::value;
   Pack<Wide<T>, N> wide;
   JETFARM_UNROLL
-  for (int k = 0; k < N; ++k) wide[k] = widen(pack[k]);
+  for (int first = 0; first < N; first += Step) {
+    const Pack<T, Step> pack = load<Step>(address + first);
+    JETFARM_UNROLL
+    for (int k = 0; k < Step; ++k) wide[first + k] = widen(pack[k]);
+  }
   return wide;
 }
 

@@ -148,11 +148,10 @@ limits:
      says: "needs the axes to be an initializer"}
   - {id: axes-constant, ops: [Squeeze, Unsqueeze], since: "10.7", when: {runtime: [1]},
      says: "needs the axes to be constant"}
-  - {id: axes-constant, ops: [ReduceSum], since: "8.0", when: {computed: [1]},
+  - {id: axes-constant, ops: [ReduceLogSum, ReduceSum], since: "8.0", when: {computed: [1]},
      says: "needs the axes to be an initializer"}
   - {id: axes-constant, ops: &reductions [
-       ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd,
-       ReduceSumSquare],
+       ReduceL1, ReduceL2, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSumSquare],
      since: "9.0", when: {computed: [1]}, says: "needs the axes to be an initializer"}
   - {id: axes-constant, ops: [CumSum], until: "10.8", when: {computed: [1]},
      says: "needs the axes to be an initializer"}
@@ -201,15 +200,18 @@ limits:
   - {id: gemm-bias, ops: [Gemm], until: "8.0", when: {lacks_input: [2], weights: [1]}, says: "needs Gemm's input C"}
   - {id: axes-input, ops: [Squeeze, Unsqueeze], until: "7.2", when: {lacks: axes},
      says: "needs the axes as an attribute, as before opset 13"}
-  - {id: axes-input-ignored, ops: [ReduceSum], until: "8.0", severity: warning, ignores: [1],
+  - {id: axes-input-ignored, ops: [ReduceLogSum, ReduceSum], until: "8.0", severity: warning, ignores: [1],
      when: {test: reduces_some_axes_by_input},
      says: "ignores the axes when they are an input, and reduces all of them"}
   - {id: axes-input-ignored, ops: *reductions, until: "9.0", severity: warning, ignores: [1],
      when: {test: reduces_some_axes_by_input},
      says: "ignores the axes when they are an input, and reduces all of them"}
-  - {id: reduce-noop, ops: [ReduceSum], until: "9.0", severity: warning,
-     when: {is: {noop_with_empty_axes: [1]}, lacks_input: [1]},
+  - {id: reduce-noop, ops: [ReduceLogSum, ReduceSum], until: "10.0", severity: warning,
+     when: &noop {is: {noop_with_empty_axes: [1]}, lacks_input: [1]}, says: "ignores noop_with_empty_axes"}
+  - {id: reduce-noop, ops: *reductions, until: "10.0", severity: warning, when: *noop,
      says: "ignores noop_with_empty_axes"}
+  - {id: reduce-empty-axes, ops: [ReduceLogSum, ReduceSum], since: "8.0", until: "10.0", when: {test: axes_are_empty},
+     says: "cannot reduce over an empty list of axes"}
   - {id: split-input-ignored, ops: [Split], since: "7.0", until: "7.2", severity: warning, ignores: [1],
      when: {has_input: [1]},
      says: "ignores Split's sizes when they are an input (opset 13), and splits evenly"}
@@ -303,8 +305,13 @@ limits:
      says: "cannot read a Slice whose axes or steps are named but left out"}
   - {id: clip-empty-max, ops: [Clip], since: "7.0", until: "8.0", when: {empty_input: [2]},
      says: "cannot read a Clip whose max is named but left out"}
-  - {id: pool-dilations, ops: [AveragePool, LpPool, MaxPool], when: {is_not: {dilations: [1]}},
+  - {id: pool-dilations, ops: [AveragePool, MaxPool], when: {is_not: {dilations: [1]}},
      says: "has no dilated pooling"}
+  - {id: pool-dilations, ops: [LpPool], until: "11.0", severity: warning, ignores: [dilations],
+     when: {is_not: {dilations: [1]}}, says: "ignores LpPool's dilations"}
+  - {id: pool-dilations, ops: [LpPool], since: "11.0", when: {is_not: {dilations: [1]}}, says: "has no dilated pooling"}
+  - {id: lppool-sign, ops: [GlobalLpPool], severity: warning, when: {test: p_is_odd},
+     says: "sums the powers of the values in GlobalLpPool, not of their magnitudes"}
   - {id: pool-indices, ops: [MaxPool], when: {outputs_over: 1}, says: "does not give MaxPool's indices"}
   - {id: pool-padding, ops: [AveragePool], until: "8.5", when: {test: pads_lopsidedly},
      says: "needs AveragePool's end padding to equal its start padding, or to be one more"}
@@ -331,6 +338,9 @@ limits:
      says: &counter "has no iteration number in a Loop without a trip count", fix: &count
        "Give the Loop a trip count below 2^31 - 1."}
   - {id: loop-counter, ops: [Loop], since: "8.5", when: {test: reads_counter_of_endless_loop}, says: *counter, fix: *count}
+  - {id: loop-counter-rank, ops: [Loop], severity: unknown, when: {has_input: [0], test: needs_scalar_loop_counter},
+     says: "gives a Loop's iteration number the shape [1], so what the body indexes with it has an axis too many",
+     fix: "Reshape the iteration number to the shape that the body needs, or let the smoke test decide."}
   - {id: celu-wrong, ops: [Celu], until: "8.4", severity: warning,
      says: "computes Celu with a power in place of a product"}
   - {id: flatten-low-rank, ops: [Flatten], since: "7.0", until: "8.4.2", severity: warning,

@@ -112,6 +112,12 @@ def _reductions():
         case(op, 18, IMAGE, ints(-1))
     case("ReduceMean", 18, IMAGE)
     case("ReduceMax", 20, tensor(2, 3, dtype="bool"))
+    case("ReduceMean", 18, IMAGE, noop_with_empty_axes=1)
+    for op, axes in product(("ReduceLogSum", "ReduceMax"), (ints(), fed(ints()))):
+        case(op, 18, fed(weights(2, 3)), axes)
+    for axes in (ints(1), fed(ints(1))):
+        case("ReduceLogSum", 18, fed(weights(2, 3)), axes)
+    case("ReduceSum", 13, IMAGE, ints(), noop_with_empty_axes=1)
     case("ReduceSum", 11, IMAGE, axes=[2, 3])
     case("ReduceSum", 13, IMAGE, ints(2, 3))
     case("ReduceSum", 13, IMAGE, fed(ints(1)))
@@ -224,6 +230,7 @@ def _layouts():
     for shape, axis in (((2, 3, 4), 0), ((2, 3, 4), 2), ((2, 3), 0), ((2, 3), 2), ((5,), 1)):
         case("Flatten", 13, tensor(*shape), axis=axis)
     case("Shape", 15, tensor("n", 3, 4), start=1)
+    case("Shape", 15, IMAGE, start=-9, end=9)
     for mode in ("DCR", "CRD"):
         case("DepthToSpace", 13, tensor(1, 8, 2, 3), blocksize=2, mode=mode)
     case("SpaceToDepth", 13, IMAGE, blocksize=2)
@@ -290,6 +297,8 @@ def _layers():
     case("AveragePool", 11, IMAGE, kernel_shape=[3, 3], pads=[1, 1, 1, 1], count_include_pad=1)
     for p in (1, 2, 3):
         case("LpPool", 11, IMAGE, kernel_shape=[2, 2], p=p)
+    case("LpPool", 18, IMAGE, kernel_shape=[2, 2], dilations=[2, 2])
+    case("GlobalLpPool", 11, IMAGE, p=1)
     case("LRN", 13, IMAGE, size=3)
     case("Gemm", 13, tensor(2, 3), weights(4, 3), weights(4), transB=1)
     case("Gemm", 13, tensor(2, 3), weights(3, 4))

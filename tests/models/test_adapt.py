@@ -286,3 +286,9 @@ def test_the_model_itself_is_never_overwritten(tmp_path):
     (tmp_path / "link.onnx").symlink_to("model.onnx")
     with pytest.raises(UsageError, match="is the model itself"):
         adapt_model(model, catalog().target(TRT_8_2), catalog(), [], tmp_path / "link.onnx")
+
+
+def test_a_model_is_not_written_under_an_engines_name(tmp_path):
+    model = open_model(saved(one_node("Relu", 14, IMAGE), tmp_path))
+    with pytest.raises(UsageError, match="not an engine"):
+        adapt_model(model, catalog().target(TRT_8_2), catalog(), [], tmp_path / "model.Engine")

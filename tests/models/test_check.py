@@ -135,6 +135,14 @@ def test_8_5_loses_the_iteration_number_of_a_loop_with_the_largest_trip_count(tm
     assert [ids(check(model, target, tmp_path)) for target in (TRT_8_2, TRT_8_5)] == [set(), {"loop-counter"}]
 
 
+def test_a_loop_that_indexes_with_its_iteration_number_is_in_doubt(tmp_path):
+    model = from_text("""g (float[5] x) => (float[5] y) <int64 five = {5}> {
+        y = Loop(five, "") <body = b (int64 i, bool c) => (bool d, float t) { t = Gather(x, i) d = Identity(c) }>
+    }""")
+    report = check(model, TRT_8_5, tmp_path)
+    assert (report.verdict, ids(report)) == ("unknown", {"loop-counter-rank"})
+
+
 def test_nodes_in_any_order_are_no_fault(tmp_path):
     model = from_text("g (float[2] x) => (float[2] y) { y = Relu(a) a = Neg(x) }")
     assert check(model, TRT_8_2, tmp_path).findings == ()

@@ -30,14 +30,10 @@ def predicted(name, target, folder):
 
 
 def test_the_8_5_table_agrees_with_what_tensorrt_8_5_did_on_a_gpu(tmp_path):
-    """A record is `refused`, or `right` or `wrong` beside onnxruntime.
-
-    It is `built` if there was nothing to compare, and `parsed` if that machine, without cuBLAS and cuDNN, could
-    not build it.
-    """
+    """A record is `refused`; `right` or `wrong` beside onnxruntime; or `built` if there was nothing to compare."""
     records = json.loads((HERE / "verdicts/tensorrt-8.5.2.2.json").read_text())["verdicts"]
     verdicts = {name: predicted(name, TRT_8_5, tmp_path) for name in records}
-    agreeing = dict.fromkeys(("built", "parsed"), ("right", "wrong"))
+    agreeing = {"built": ("right", "wrong")}
     assert len(records) > 400
     assert {name: real for name, real in records.items() if verdicts[name] not in agreeing.get(real, [real])} == {}
 

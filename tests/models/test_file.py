@@ -123,3 +123,10 @@ def test_a_summary_has_inferred_outputs_and_leaves_weights_out_of_the_inputs(tmp
 def test_the_command_says_what_is_wrong_with_status_1(jetfarm, tmp_path):
     (tmp_path / "m.onnx").write_bytes(WHOLE[:50])
     assert "cut off" in jetfarm("check", "m.onnx", "--target", "nano", status=1).stderr
+
+
+def test_a_pytorch_checkpoint_is_told_how_to_become_a_model(tmp_path):
+    (tmp_path / "best.pt").write_bytes(b"PK")
+    with pytest.raises(UsageError) as refusal:
+        open_model(tmp_path / "best.pt")
+    assert "torch.onnx.export" in refusal.value.hint

@@ -34,6 +34,8 @@ EXAMPLES = {
     "softmax_over_last_axis": (TRT_7_1, one_node("LogSoftmax", 13, IMAGE, axis=1)),
     "reshape_with_allowzero_written": (TRT_8_2, one_node("Reshape", 14, IMAGE, ints(0, -1))),
     "reduction_over_nothing": (TRT_8_2, one_node("ReduceSum", 13, IMAGE, noop_with_empty_axes=1)),
+    "reduction_over_everything": (TRT_8_2, one_node("ReduceSum", 13, IMAGE, ints(), keepdims=0)),
+    "global_lp_pool": (TRT_8_2, one_node("GlobalLpPool", 11, IMAGE, p=3)),
     "dropout_in_evaluation": (TRT_7_1, one_node("Dropout", 13, IMAGE, outputs=2)),
     "hard_swish": (TRT_8_2, one_node("HardSwish", 14, IMAGE)),
     "mish": (TRT_8_2, one_node("Mish", 18, IMAGE)),

@@ -28,6 +28,11 @@ _SUFFIXES = {
     ".keras": "keras",
 }
 _PACKAGES = {"saved_model": "tensorflow", "keras": "tensorflow"}
+_ENGINES = (".engine", ".plan", ".trt")
+_WAYS_IN = {
+    **dict.fromkeys((".pt", ".pth", ".safetensors"), "Export it from PyTorch with torch.onnx.export."),
+    **dict.fromkeys(_ENGINES, "Give the model that this engine was built from. `jetfarm inspect` describes an engine."),
+}
 
 
 class Format(Protocol):
@@ -64,10 +69,8 @@ def open_model(path: Path, weights: Path | None = None) -> ModelFile:
         raise UsageError(f"{path}: there is no such model.", "Check the path.")
     name = format_of(path)
     if name is None or not (path.is_file() or path.is_dir()):
-        raise UsageError(
-            f"{path}: this is not a model of a known kind.",
-            f"Give a file that ends in {', '.join(_SUFFIXES)}, or a SavedModel's folder.",
-        )
+        known = f"Give a file that ends in {', '.join(_SUFFIXES)}, or a SavedModel's folder."
+        raise UsageError(f"{path}: this is not a model of a known kind.", _WAYS_IN.get(path.suffix.lower(), known))
     return ModelFile.model_validate(
         {"format": name, "path": path, "companions": _module(name).companions(path, weights)}
     )
@@ -117,6 +120,8 @@ def adapt_model(
 def refuse_as_output(out: Path, model: ModelFile) -> None:
     if out.is_dir():
         raise UsageError(f"{out} is a folder.", "Name the file to write.")
+    if out.suffix.lower() in _ENGINES:
+        raise UsageError(f"{out}: adapt writes a model, not an engine.", "`jetfarm engine` adapts it and builds one.")
     if out.exists() and any(out.samefile(path) for path in (model.path, *model.companions.values())):
         raise UsageError(f"{out} is the model itself, which is never changed.", "Write the result to another file.")
 

@@ -98,8 +98,16 @@ def stacks_without_trip_count(node: Node) -> bool:
 
 
 def reads_loop_counter(node: Node) -> bool:
+    return bool(_readers_of_loop_counter(node))
+
+
+def needs_scalar_loop_counter(node: Node) -> bool:
+    return not _readers_of_loop_counter(node).isdisjoint(("Gather", "Unsqueeze"))
+
+
+def _readers_of_loop_counter(node: Node) -> set[str]:
     body = node.attribute("body")
-    return any(body.input[0].name in inner.input for inner in body.node)
+    return {inner.op_type for inner in body.node if body.input[0].name in inner.input}
 
 
 def reads_counter_of_endless_loop(node: Node) -> bool:
@@ -123,7 +131,17 @@ def einsum_has_capitals(node: Node) -> bool:
 def reduces_some_axes_by_input(node: Node) -> bool:
     if (axes := node.input(1)) is None:
         return False
+    if axes.shape == (0,):
+        return bool(node.attribute("noop_with_empty_axes"))
     return axes.data is None or node[0].shape is None or len(reduced_axes(node)) < node[0].rank
+
+
+def axes_are_empty(node: Node) -> bool:
+    return node[1].shape == (0,)
+
+
+def p_is_odd(node: Node) -> bool:
+    return bool(node.attribute("p") % 2)
 
 
 def slices_some_axes(node: Node) -> bool:
@@ -145,7 +163,8 @@ def softmax_differs(node: Node) -> bool:
 
 
 def shape_is_partial(node: Node) -> bool:
-    return node.attribute("start", 0) != 0 or "end" in node.attributes
+    start, end = node.attribute("start", 0), node.attribute("end")
+    return bool(start or end is not None) if node[0].shape is None else node[0].shape[start:end] != node[0].shape
 
 
 def flatten_is_skipped(node: Node) -> bool:

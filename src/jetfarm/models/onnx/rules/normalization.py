@@ -47,6 +47,13 @@ def lp_norm(g: Builder, node: Node) -> Outputs:
     return g("Div", node[0], g("Max", norm, 1e-7 if node[0].dtype == "float16" else 1e-37))
 
 
+@rule("GlobalLpPool")
+def global_lp_pool(g: Builder, node: Node) -> Outputs:
+    """Abs, Pow and ReduceSum."""
+    p, axes = node.attribute("p"), list(range(2, node[0].rank))
+    return g("Pow", g("ReduceSum", g("Pow", g("Abs", node[0]), p), axes=axes), 1 / p)
+
+
 def _wide(x: Value) -> str:
     """ONNX takes the statistics of an FP16 tensor in FP32."""
     return "float32" if x.dtype == "float16" else x.dtype

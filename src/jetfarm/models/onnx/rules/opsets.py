@@ -99,6 +99,14 @@ def reduction_over_nothing(g: Builder, node: Node) -> Outputs:
     return node[0]
 
 
+@rule("ReduceSum", "ReduceLogSum")
+def reduction_over_everything(g: Builder, node: Node) -> Outputs:
+    """The same without its empty list of axes."""
+    if node[1].shape != (0,) or node.attribute("noop_with_empty_axes"):
+        raise Declined
+    return g(node.op, node[0], keepdims=node.attribute("keepdims"))
+
+
 @rule("Dropout")
 def dropout_in_evaluation(g: Builder, node: Node) -> Outputs:
     """Its input, which is what Dropout gives outside training."""

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from jetfarm.errors import CheckError
-from jetfarm.files import write_atomic
 from jetfarm.records import Check, RunRecord, StepEvent, Verdict
 from jetfarm.reports.markup import tag
 from jetfarm.reports.outcome import checks_by_subject, explanation, other_errors
+from jetfarm.reports.writing import write_report
 
 
 def write_junit(run: RunRecord, path: Path) -> None:
@@ -29,7 +29,7 @@ def write_junit(run: RunRecord, path: Path) -> None:
         **_totals([case for cases in suites.values() for case in cases]) | {"time": f"{run.seconds:.3f}"},
     )
     ElementTree.indent(root)
-    write_atomic(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+    write_report(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
 
 
 def _check_case(classname: str, subject: str, check: Check) -> Element:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from jetfarm.files import write_atomic
 from jetfarm.records import Check, RunRecord, StepEvent
 from jetfarm.reports.markup import Child, as_html, tag
 from jetfarm.reports.matrix import SYMBOLS, matrix, style_of
 from jetfarm.reports.outcome import Failure, checks_by_subject, explanation, failures, headline, tally, verdict_of
 from jetfarm.reports.plots import error_plot, latency_plot, timeline
+from jetfarm.reports.writing import write_report
 from jetfarm.units import time_text
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -23,7 +23,7 @@ def write_html(run: RunRecord, path: Path) -> None:
         tag("title", f"{run.name} {run.version}: {headline(run)}"),
         tag("style", Path(__file__).with_suffix(".css").read_text(encoding="utf-8")),
     )
-    write_atomic(path, f"<!doctype html>\n{as_html(tag('html', head, _body(run), lang='en'))}\n")
+    write_report(path, f"<!doctype html>\n{as_html(tag('html', head, _body(run), lang='en'))}\n".encode())
 
 
 def _body(run: RunRecord) -> Element:

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from jetfarm.files import write_atomic
 from jetfarm.records import RunRecord
 from jetfarm.reports.markup import as_html, tag
 from jetfarm.reports.matrix import SYMBOLS, matrix
 from jetfarm.reports.outcome import Failure, failures, headline, tally, verdict_of
+from jetfarm.reports.writing import write_report
 
 MAX_BYTES = 900_000  # GitHub drops a summary of more than 1 MiB
 _LOG_CHARACTERS = 6000
@@ -20,7 +20,7 @@ def write_summary(run: RunRecord, path: Path) -> None:
         with path.open("a", encoding="utf-8") as file:
             file.write(f"\n{format_summary(run)}")
     else:
-        write_atomic(path, format_summary(run))
+        write_report(path, format_summary(run).encode())
 
 
 def format_summary(run: RunRecord) -> str:

@@ -76,6 +76,7 @@ def _go(given: dict[str, Any], until: "Stage") -> int:
     from jetfarm.display.run import print_problems, print_run
     from jetfarm.plan.options import Options
     from jetfarm.plan.request import Request, fulfil
+    from jetfarm.reports.writing import withdraw_report
 
     def chosen(values: dict[str, object]) -> dict[str, object]:
         return {key: value for key, value in values.items() if value}
@@ -97,9 +98,9 @@ def _go(given: dict[str, Any], until: "Stage") -> int:
         devices=given["device"],
         **{flag: given[flag] for flag in same if given[flag]},
     )
-    for report in () if options.dry_run else (given["junit"], given["html"]):
-        if Path(report).is_file():  # an earlier run's green report must not outlive a run that fails to start
-            Path(report).unlink()
+    if not options.dry_run:
+        for report in filter(None, (given["junit"], given["html"])):
+            withdraw_report(Path(report))
     with open_display(given["verbose"]) as display:
         run = fulfil(request, options, Project(), display)
     if not options.dry_run:

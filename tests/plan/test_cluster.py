@@ -16,7 +16,6 @@ from jetfarm.errors import UsageError
 from jetfarm.files import hash_file, remove
 from jetfarm.plan.cluster.security import secured
 from tests.support.boards import register, until
-from tests.support.s3 import s3_bucket, s3_server  # noqa: F401
 
 SCRIPT = """
 import sys
@@ -83,9 +82,7 @@ class Farm:
 @pytest.mark.docker
 @pytest.mark.downloads
 def test_two_clients_a_worker_killed_in_mid_build_and_a_restarted_scheduler_lose_and_repeat_nothing(
-    jetfarm,
-    tmp_path,
-    s3_bucket,  # noqa: F811
+    jetfarm, tmp_path, s3_bucket
 ):
     # The boards are the test's own, so that one outlives its worker as a real board would.
     with (
@@ -156,7 +153,7 @@ def test_over_tls_a_stranger_is_refused_and_a_target_that_nobody_offers_fails_at
 
 
 @pytest.mark.downloads
-def test_a_worker_whose_bucket_is_missing_does_not_start(jetfarm, tmp_path, s3_bucket):  # noqa: F811
+def test_a_worker_whose_bucket_is_missing_does_not_start(jetfarm, tmp_path, s3_bucket):
     farm = Farm(tmp_path, f"s3://{s3_bucket}-not")
     done = jetfarm("worker", farm.address, "--shared-store", farm.shared_store, status=3)
     assert "NoSuchBucket" in done.stderr

@@ -1,6 +1,7 @@
 """What a run decides before it needs a toolchain or a board."""
 
 import json
+import sys
 
 import pytest
 
@@ -54,3 +55,27 @@ def test_a_scripts_failure_is_one_line_with_its_cause(run, tmp_path):
 def test_what_would_test_nothing_or_fail_last_is_refused_first(run, model, options, message):
     with pytest.raises(api.UsageError, match=message):
         run(model, **options)
+
+
+def test_a_destination_whose_extra_is_missing_is_refused_first(run, monkeypatch):
+    monkeypatch.delitem(sys.modules, "jetfarm.release.destinations.s3", raising=False)
+    monkeypatch.setitem(sys.modules, "boto3", None)
+    with pytest.raises(api.UsageError, match=r"jetfarm\[s3\]"):
+        run(to="s3://bucket/models", dry_run=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "settings", "message"),
+    [
+        ("w.pth", b"PK\x03\x04\x80\xff", {}, "not a model of a known kind"),
+        ("train.py", b"import torch\n", {}, "not a model of a known kind"),
+        ("p.pipeline", b"nmae: p\n", {}, "Did you mean name"),
+        ("missing.onnx", None, {}, "missing.onnx: there is no such model"),
+        ("m.onnx", b"", {"precision": "half"}, "^precision: "),
+    ],
+)
+def test_what_is_no_pipeline_is_refused_in_the_users_own_terms(tmp_path, name, content, settings, message):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(api.UsageError, match=message):
+        api.run(name, targets="nano-emu", settings=settings, project=tmp_path)

@@ -7,7 +7,6 @@ from jetfarm.plan.result import Result
 from jetfarm.plan.shared import open_shared
 from jetfarm.plan.store import Store
 from jetfarm.plan.sweep import sweep
-from tests.support.s3 import s3_bucket, s3_server  # noqa: F401
 
 
 def put(store, key, content, age=0):
@@ -53,7 +52,7 @@ def test_a_shared_result_cannot_name_a_file_outside_its_folder(tmp_path, shared)
 
 
 @pytest.mark.downloads
-def test_a_missing_bucket_is_named(s3_bucket, tmp_path):  # noqa: F811
+def test_a_missing_bucket_is_named(s3_bucket, tmp_path):
     with pytest.raises(InfrastructureError, match="s3://no-such-bucket"):
         Store(tmp_path, open_shared("s3://no-such-bucket")).find("key")
 

@@ -6,7 +6,6 @@ import pytest
 from tests.release.boards import built_draft
 from tests.release.github_server import TOKEN, running_github
 from tests.release.registry import running_registry
-from tests.support.s3 import s3_bucket, s3_server  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

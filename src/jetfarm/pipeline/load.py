@@ -7,10 +7,11 @@ from pathlib import Path
 
 from jetfarm.catalog.load import Catalog
 from jetfarm.errors import UsageError, did_you_mean
-from jetfarm.models.formats import format_of
+from jetfarm.models.formats import format_of, open_model
 from jetfarm.pipeline.schema import Pipeline
 from jetfarm.project import Project, shipped
 from jetfarm.yamlfile import load_yaml, validate_data
+from jetfarm.yamltree import read_tree
 
 _SUFFIXES = (".yaml", ".yml")
 
@@ -41,20 +42,38 @@ def load_pipeline(path: Path, project: Project, catalog: Catalog) -> Pipeline:
 
 
 def is_model(project: Project, name: str) -> bool:
-    return bool(name) and format_of(project.root / name) is not None
+    """It raises for what was meant as a model but cannot be one, such as a checkpoint or a mistyped path."""
+    path = project.root / name
+    known = bool(name) and format_of(path) is not None
+    if (known and not path.exists()) or (not known and _is_foreign(path)):
+        open_model(path)  # for its account of what is wrong
+    return known
+
+
+def _is_foreign(path: Path) -> bool:
+    """A pipeline may have any suffix, so long as it holds `key: value` lines."""
+    if not path.is_file() or path.suffix.lower() in (*_SUFFIXES, ".json"):
+        return False
+    try:
+        return not isinstance(read_tree(path).data, dict)
+    except UsageError:
+        return True
 
 
 def improvised(
     project: Project, catalog: Catalog, name: str, targets: Sequence[str], fields: Mapping[str, object]
 ) -> Pipeline:
-    """The pipeline that a command line amounts to. It publishes nowhere unless told to."""
+    """The pipeline that flags or arguments amount to. It publishes nowhere unless told to."""
     if not targets:
         raise UsageError(
             "without a pipeline, name a target.", "Add --target nano, or one that `jetfarm targets` lists."
         )
     data = {"name": name, "version": "0-{digest}", "targets": list(targets), "publish": [], **fields}
     context = {"project": project, "catalog": catalog, "base": project.root}
-    return validate_data(data, "the command line", Pipeline, context)
+    try:
+        return validate_data(data, "", Pipeline, context)
+    except UsageError as error:  # the user wrote no file, and no `models:` in it
+        raise UsageError(re.sub(r"(?m)^: (models\.[\w-]+\.)?", "", error.message), error.hint) from None
 
 
 def safe_name(text: str) -> str:

@@ -8,14 +8,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+AT_ONCE = 32  # enough to hide a shared store's latency; more threads only contend for the interpreter
 PATIENCE_SECONDS = 0.5  # a look-up may have gigabytes to hash or fetch, and no board should idle for that
 
 
 class LookUps:
     """Steps that become ready together end their look-ups apart, yet must compete for places by weight alone."""
 
-    def __init__(self, at_once: int) -> None:
-        self._threads = asyncio.Semaphore(at_once)
+    def __init__(self) -> None:
+        self._threads = asyncio.Semaphore(AT_ONCE)
         self._under_way: Counter[str] = Counter()
         self._none_left: dict[str, asyncio.Event] = {}
 

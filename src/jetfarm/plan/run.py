@@ -23,6 +23,7 @@ from jetfarm.plan.store import Store
 from jetfarm.progress import Watcher
 from jetfarm.project import Project
 from jetfarm.records import RunRecord, StepEvent
+from jetfarm.release.destinations.address import kind_of
 
 _FORCED = {
     "build": "compile",
@@ -44,7 +45,7 @@ def run_pipeline(
         raise UsageError(f'{pipeline.name} has no model "{name}".{did_you_mean(name, pipeline.models)}')
     places = destinations(pipeline, project)
     publishing = _is_publishing(pipeline, targets, places, options, watcher)
-    _check_ahead(pipeline, options, publishing)
+    _check_ahead(pipeline, options, places if publishing else ())
     store = Store.default(open_shared(options.shared_store))
     history = History(store.root / "history", f"{project.root} {pipeline.name}")
     force = [_FORCED[options.until]] if options.force or options.until == "bench" else []
@@ -64,9 +65,11 @@ def run_pipeline(
     return outcome.summarise(pipeline.name, version, runner, libraries, lanes, published)
 
 
-def _check_ahead(pipeline: Pipeline, options: Options, publishing: bool) -> None:
+def _check_ahead(pipeline: Pipeline, options: Options, places: Sequence[str]) -> None:
     """What only the last steps use should not fail after an hour of building."""
-    if publishing and (key := pipeline.release.sign_key) and not key.is_file():
+    for place in places:
+        kind_of(place)
+    if places and (key := pipeline.release.sign_key) and not key.is_file():
         raise UsageError(f"there is no signing key {key}.", "Check `sign_key` or --sign-key.")
     if options.against:
         from jetfarm.release.opened import open_release

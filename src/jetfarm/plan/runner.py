@@ -21,9 +21,6 @@ from jetfarm.records import StepEvent
 
 T = TypeVar("T")
 
-_LOCAL_LOOKUPS = 2  # more threads only contend for the interpreter
-_SHARED_LOOKUPS = 32  # enough to hide a shared store's latency
-
 
 class Unfinished(Exception):
     """A step has no result, so what depends on it cannot run. Its event says why."""
@@ -43,11 +40,9 @@ class Runner:
     force: Collection[str] = ()  # the kinds of step to run even if they are in the store
     events: list[StepEvent] = field(default_factory=list)
     cancel: threading.Event = field(default_factory=threading.Event)
+    _lookups: LookUps = field(default_factory=LookUps)
     _began: float = field(default_factory=time.monotonic)
     _tasks: dict[str, asyncio.Task[Any]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._lookups = LookUps(_SHARED_LOOKUPS if self.store.shared else _LOCAL_LOOKUPS)
 
     def clock(self) -> float:
         return time.monotonic() - self._began

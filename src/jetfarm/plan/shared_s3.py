@@ -10,8 +10,9 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from jetfarm.errors import InfrastructureError
+from jetfarm.plan.lookups import AT_ONCE
 
-_CONFIG = Config(connect_timeout=15, retries={"mode": "standard"}, max_pool_connections=32)  # one for each look-up
+_CONFIG = Config(connect_timeout=15, retries={"mode": "standard"}, max_pool_connections=AT_ONCE)
 
 
 class S3Store:

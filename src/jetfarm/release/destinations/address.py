@@ -55,17 +55,21 @@ def split_last(address: str) -> tuple[str, str] | None:
     return (parent, last) if rest.count("/") >= _REMOTE[scheme][2] else None
 
 
-def open_destination(address: str, report: Reporter) -> Destination:
-    root = normalize(address)
-    scheme, remote, _ = root.partition("://")
+def kind_of(address: str) -> type[Destination]:
+    """Raises UsageError if the extra that this kind of destination needs is not installed."""
+    scheme, remote, _ = normalize(address).partition("://")
     if not remote:
-        return Directory(root, report)
+        return Directory
     extra, class_name, _ = _REMOTE[scheme]
     try:
         kind: type[Destination] = getattr(importlib.import_module(f"{__package__}.{extra}"), class_name)
     except ModuleNotFoundError as error:
         raise UsageError(f"{scheme}:// needs the package {error.name}.", f"pip install 'jetfarm[{extra}]'") from None
-    return kind(root, report)
+    return kind
+
+
+def open_destination(address: str, report: Reporter) -> Destination:
+    return kind_of(address)(normalize(address), report)
 
 
 def destination_for(address: str, name: str, report: Reporter) -> Destination:

@@ -330,6 +330,21 @@ messages:
     examples: ["[TensorRT] ERROR: UffParser: Parser error: up_sampling2d_1/ResizeNearestNeighbor: Function not implemented"]
     cause: The parser knows the layer's name but has no code for it, as with its own ResizeNearest on TensorRT 6.
     fix: "`jetfarm adapt MODEL --target {target}` maps upsampling to the shipped ResizeNearest plugin."
+  - id: uff-plugin-input
+    match: "CHECK failed: \\(index\\) < \\(current_size_\\)"
+    examples: ["[libprotobuf FATAL repeated_field.h:1408] CHECK failed: (index) < (current_size_):"]
+    cause: The UFF parser looked for an input that a node lacks. In an SSD that node is GridAnchor_TRT.
+    fix: "`jetfarm adapt MODEL --target {target}` gives it one."
+  - id: uff-open-axes
+    match: "Reshape: -1 dimension specified more than 1 time"
+    examples: ["UFFParser: Parser error: BoxPredictor_0/Reshape: Reshape: -1 dimension specified more than 1 time"]
+    cause: This UFF parser reads an open batch as -1, and the new shape has another.
+    fix: "`jetfarm adapt MODEL --target {target}` gives the reshape fixed sizes."
+  - id: uff-output
+    match: "Output error: Output (?P<name>\\S+) not found"
+    examples: ["UffParser: Output error: Output NMS_1 not found"]
+    cause: The UFF file has no node {name}. A plugin's later outputs, such as NMS_1, come with its node.
+    fix: Name only nodes as outputs; `jetfarm inspect MODEL` shows the file's own.
   - id: uff-parser
     match: "(?i:UffParser): (?:Parser|Validator) error: (?P<why>.{1,200})"
     examples: ["UffParser: Parser error: conv/BiasAdd: The input to the Scale Layer is required to have a minimum of 3 dimensions."]

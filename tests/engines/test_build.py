@@ -1,9 +1,11 @@
 import re
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+from jetfarm.agent.trt.network import hold_in_fp32
 from jetfarm.engines.request import workspace_mb
 from jetfarm.engines.timing_cache import TimingCaches
 from jetfarm.errors import CheckError, InfrastructureError, UsageError
@@ -88,6 +90,24 @@ def test_a_precision_that_the_gpu_turns_out_to_lack_is_an_error(board, tmp_path)
         board("xavier-nx", DOUBLE_NO_INT8=1).build(
             models.relu(tmp_path / "m.onnx"), precision="int8", calibration=cache
         )
+
+
+def test_layers_that_read_or_write_integers_are_left_to_tensorrt():
+    def layer(name, reads, writes):
+        source, result = (kind and Mock(dtype=f"DataType.{kind}") for kind in (reads, writes))
+        made = Mock(num_inputs=1, num_outputs=1, get_input=[source].__getitem__, get_output=[result].__getitem__)
+        made.name = name
+        return made
+
+    kinds = {
+        "cast": ("INT32", "FLOAT"),
+        "shape": ("FLOAT", "INT32"),
+        "where": ("BOOL", "HALF"),
+        "fill": (None, "FLOAT"),
+    }
+    layers = [layer(name, *types) for name, types in kinds.items()]
+    network = Mock(num_layers=len(layers), get_layer=layers.__getitem__)
+    assert hold_in_fp32(Mock(), network, ["*"]) == ["where", "fill"]
 
 
 def test_a_pattern_that_holds_no_layer_is_an_error(board, tmp_path):

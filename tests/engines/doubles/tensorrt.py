@@ -90,10 +90,11 @@ def _tensor(tensor):
 
 
 class _Layer:
-    num_outputs, precision = 1, None
+    num_inputs, num_outputs, precision = 1, 1, None
 
     def __init__(self, node, dtype):
         self.node, self.name, self.output_type = node, node["name"], None
+        self.get_input = [SimpleNamespace(name=node["inputs"][0], dtype=DataType(dtype))].__getitem__
         self.get_output = [SimpleNamespace(name=node["output"], dtype=DataType(dtype))].__getitem__
 
     def set_output_type(self, index, dtype):

@@ -84,6 +84,14 @@ def describe(network: Any, request: Request) -> Dict[str, Any]:
     return {"inputs": list(map(tensor, inputs_of(network))), "outputs": list(map(tensor, _outputs_of(network)))}
 
 
+def _takes_a_precision(layer: Any) -> bool:
+    """The build fails if one is set on a layer that writes integers, or whose first input holds them, as a cast's."""
+    first = layer.get_input(0) if layer.num_inputs else None
+    if first is not None and dtype_name(first.dtype) in ("int32", "int64"):
+        return False
+    return all(dtype_name(tensor.dtype) in ("float32", "float16") for tensor in _outputs_of(layer))
+
+
 def hold_in_fp32(library: Library, network: Any, patterns: Sequence[str]) -> List[str]:
     """Patterns match a layer's name or an output's, since old ONNX parsers name only the tensors."""
     held, unused = [], list(patterns)
@@ -91,8 +99,7 @@ def hold_in_fp32(library: Library, network: Any, patterns: Sequence[str]) -> Lis
         outputs = _outputs_of(layer)
         names = [layer.name] + [tensor.name for tensor in outputs]
         matching = [p for p in patterns if any(name == p or fnmatch.fnmatchcase(name, p) for name in names)]
-        # A precision on a layer of integers, as in shape arithmetic, fails the build.
-        if not matching or any(dtype_name(tensor.dtype) not in ("float32", "float16") for tensor in outputs):
+        if not matching or not _takes_a_precision(layer):
             continue
         layer.precision = library.trt.float32
         for index in range(len(outputs)):

@@ -1,7 +1,7 @@
 """`build` of the plugin library for a Nano and a TX2: cold, and after one kernel's edit.
 
 Both baselines run the same compile and link commands under bare ninja, in a container that is already running. As in
-jetfarm, the host code is compiled once for all plugins and targets.
+jetfarm, the host code is compiled once for all plugins and targets, and temporary files lie on the PC's own disk.
 """
 
 import os
@@ -57,7 +57,7 @@ def time_bare_build(folder: Path, image: str | None, repeats: int) -> float:
             for objects in (OBJECTS, KIT_OBJECTS):
                 remove(folder / "build" / objects)
             lines: list[str] = []
-            if shell.run(["ninja", f"-j{os.cpu_count()}"], "/work/build", on_line=lines.append):
+            if shell.run(["ninja", f"-j{os.cpu_count()}"], "/work/build", {"TMPDIR": "/work"}, lines.append):
                 raise RuntimeError("\n".join(lines))
 
         return best_time(build, repeats)
@@ -74,6 +74,7 @@ def measure(scratch: Path) -> Iterator[Ratio]:
     (cache / "toolchains").symlink_to(cache_dir("toolchains"))
     flags = [*(f"--target={name}" for name in TARGETS), *(f"--plugin={plugin.name}" for plugin in plugins)]
     env = os.environ | {"JETFARM_CACHE": str(cache), "JETFARM_STORE": str(store), "JETFARM_SHARED_STORE": ""}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed jetfarm has its bytecode
 
     def build() -> None:
         command = [sys.executable, "-m", "jetfarm", "build", *flags]

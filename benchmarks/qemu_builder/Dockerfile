@@ -1,4 +1,4 @@
-# The builder with arm64 compilers under qemu-user in place of its own, as an L4T container has them on a PC.
+# The builder with arm64 programs under qemu-user in place of its own, as an L4T container has them on a PC.
 ARG BUILDER
 FROM $BUILDER
 COPY install.sh /

@@ -1,5 +1,6 @@
 """Run the named benchmarks, or all, and print each figure beside its baseline. Status 2 if a goal is missed."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -33,6 +34,7 @@ def main(names: list[str]) -> int:
     ratios: list[Ratio] = []
     for name in names or known:
         print(f"measuring {name}", file=sys.stderr, flush=True)
+        gc.collect()  # or the last benchmark's garbage would pause this one
         with tempfile.TemporaryDirectory(prefix="jetfarm-benchmark-") as scratch:
             try:
                 ratios += importlib.import_module(f"benchmarks.{name}").measure(Path(scratch))

@@ -1,11 +1,13 @@
 """Planning ten times the steps: a dry run of a real pipeline, which reads it and works out every key."""
 
+import gc
 import json
 import os
 import time
 import tracemalloc
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from unittest import mock
 
 from benchmarks.harness import Ratio
@@ -19,20 +21,26 @@ def plan(folder: Path, steps: int) -> None:
     assert len(api.run("p.yaml", dry_run=True, project=folder).steps) == steps
 
 
-def cost(folder: Path, steps: int) -> tuple[float, float]:
+def seconds_for(folder: Path, steps: int) -> float:
+    gc.collect()  # no plan pays for the garbage of the one before
     start = time.perf_counter()
     plan(folder, steps)
-    seconds = time.perf_counter() - start
+    return time.perf_counter() - start
+
+
+def megabytes_for(folder: Path, steps: int) -> float:
     tracemalloc.start()
     plan(folder, steps)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds, peak / 1e6
+    return peak / 1e6
 
 
 def measure(scratch: Path) -> Iterator[Ratio]:
     with mock.patch.dict(os.environ, JETFARM_STORE=str(scratch / "store"), JETFARM_CONFIG=str(scratch / "config")):
         plan(scratch, 10)  # so that imports do not flatter the ratio
-        small, large = cost(scratch, 1000), cost(scratch, 10_000)
-    yield Ratio("planning 10,000 steps, time", "1,000 steps", large[0], small[0], at_most=12)
-    yield Ratio("planning 10,000 steps, memory", "1,000 steps", large[1], small[1], unit="MB", at_most=12)
+        small = fmean(seconds_for(scratch, 1000) for _ in range(10))  # as much work as the other, so as little noise
+        large = seconds_for(scratch, 10_000)
+        memory = megabytes_for(scratch, 10_000), megabytes_for(scratch, 1000)
+    yield Ratio("planning 10,000 steps, time", "1,000 steps", large, small, at_most=12)
+    yield Ratio("planning 10,000 steps, memory", "1,000 steps", *memory, unit="MB", at_most=12)

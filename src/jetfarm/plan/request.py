@@ -1,6 +1,8 @@
 """From what a task or the API was given to a finished run."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -14,6 +16,8 @@ from jetfarm.plan.run import run_pipeline
 from jetfarm.progress import Watcher
 from jetfarm.project import Project, shipped
 from jetfarm.records import RunRecord
+
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,18 @@ class Request:
     toolchain: Mapping[str, object] = field(default_factory=dict)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A plan's objects live until its end. At Python's usual pace, searching them for garbage takes a quarter of it."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def fulfil(request: Request, options: Options, project: Project, watcher: Watcher) -> RunRecord:
     if options.until not in get_args(Stage):
         raise UsageError(f'there is no stage "{options.until}".{did_you_mean(options.until, get_args(Stage))}')

@@ -73,7 +73,7 @@ operations:
 
 # What takes a tensor of integers as it does one of floats, by 8.5.
 integers: [Reshape, Flatten, Squeeze, ExpandDims, Identity, Transpose, Concat, Stack, StridedSlice, Gather, GatherV2,
-           Binary add, Reduce sum]
+           Binary add, Binary mul, Reduce max, Reduce sum]
 
 # What the parser computes by itself when every input is constant. NVIDIA's SSD sample needs the shape arithmetic.
 folds: [Const, Shape, StridedSlice, Stack, Reshape, Binary, Unary]

@@ -39,7 +39,7 @@ class Call {
   }
 
   // Calls `work(i)` for each i below `count`, in any order. A layer that uses only this also runs on the CPU.
-  template <class Work>
+  template <int Threads = kThreads, class Work>
   void forEach(int count, const Work& work) const;
 
   template <class... Parameters>

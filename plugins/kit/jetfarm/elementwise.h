@@ -42,28 +42,21 @@ JETFARM_FN void apply(Out* out, const Op& op, const Pack<In, V>* in, Sequence<In
 }
 
 // Every input has the output's shape. Each item is V elements.
-template <class Op, int N, class In, class Out>
+template <class Op, int N, class In, class Out, int V>
 struct Dense {
-  static constexpr int V = Lanes<Out>::value;
   Op op;
   const In* in[N];
   Out* out;
-  int count;
-  int wideItems;  // the others are the odd end, or everything when a pointer is not aligned
 
-  template <int Width>
-  JETFARM_FN void at(int offset) const {
-    Pack<Wide<In>, Width> values[N];
-    JETFARM_UNROLL
-    for (int n = 0; n < N; ++n) values[n] = loadWide<Width>(in[n] + offset);
-    apply(out + offset, op, values, typename Below<N>::Type());
+  Dense(const Op& operation, const Call& call, int first) : op(operation), out(call.outputs[0].as<Out>() + first) {
+    for (int n = 0; n < N; ++n) in[n] = call.inputs[n].template as<In>() + first;
   }
 
   JETFARM_FN void operator()(int item) const {
-    const int first = item * V;
-    if (item < wideItems) return at<V>(first);
-    JETFARM_NO_UNROLL
-    for (int offset = first; offset < count && offset - first < V; ++offset) at<1>(offset);
+    Pack<Wide<In>, V> values[N];
+    JETFARM_UNROLL
+    for (int n = 0; n < N; ++n) values[n] = loadWide<V>(in[n] + item * V);
+    apply(out + item * V, op, values, typename Below<N>::Type());
   }
 };
 
@@ -138,7 +131,7 @@ struct Broadcast {
 
 template <int N, class In, class Out, class Op>
 void mapBroadcast(const Call& call, const Op& op, bool wide, Flag<true>) {
-  constexpr int V = Dense<Op, N, In, Out>::V;
+  constexpr int V = Lanes<Out>::value;
   const Walk<N> walk(call);
   const int count = call.outputs[0].shape.count();
   if (wide && walk.sizes[0] % V == 0) {
@@ -157,19 +150,20 @@ void mapBroadcast(const Call&, const Op&, bool, Flag<false>) {}
 // Fills output 0 with `op.forward` of the N inputs.
 template <int N, class In, class Out, class Op>
 void mapElements(const Call& call, const Op& op) {
-  constexpr int V = detail::Dense<Op, N, In, Out>::V;
+  constexpr int V = Lanes<Out>::value;
   const int count = call.outputs[0].shape.count();
-  detail::Dense<Op, N, In, Out> dense{op, {}, call.outputs[0].as<Out>(), count, 0};
-  bool wide = aligned<V>(dense.out);
+  bool wide = aligned<V>(call.outputs[0].as<Out>());
   bool repeats = false;
   for (int n = 0; n < N; ++n) {
-    dense.in[n] = call.inputs[n].template as<In>();
-    wide = wide && aligned<V>(dense.in[n]);
+    wide = wide && aligned<V>(call.inputs[n].template as<In>());
     repeats = repeats || call.inputs[n].shape.count() != count;
   }
   if (repeats) return detail::mapBroadcast<N, In, Out>(call, op, wide, detail::Flag<(N > 1)>());
-  dense.wideItems = wide ? count / V : 0;
-  call.forEach(count / V + (count % V != 0), dense);
+  // An odd end is rare, and has a launch of its own so that the wide kernel has no branch. Small blocks share a small
+  // tensor out more evenly among the multiprocessors.
+  const int packs = wide ? count / V : 0;
+  call.forEach<kThreads / 2>(packs, detail::Dense<Op, N, In, Out, V>(op, call, 0));
+  call.forEach(count - packs * V, detail::Dense<Op, N, In, Out, 1>(op, call, packs * V));
 }
 
 }  // namespace jetfarm

@@ -9,6 +9,7 @@ from jetfarm.devices.connection import connect
 from jetfarm.devices.errors import BoardLost, LinkDown
 from jetfarm.devices.jobs import run_job
 from jetfarm.devices.lease import lease
+from jetfarm.devices.ssh_packets import BatchingPacketizer
 from jetfarm.files import sha256
 from jetfarm.project import cache_dir
 from tests.devices.rig import Recorder, answer_of, events, holder_of, noise, probe, with_access
@@ -69,6 +70,23 @@ def test_a_transfer_resumes_where_the_link_was_cut(board, cable, tmp_path, direc
     assert report.count("the link dropped") == 1
     assert size < cable.carried < size * 1.4
     assert (tmp_path / "out/answer").read_bytes() == bytes.fromhex(answer_of(job)) * job.request.get("copies", 1)
+
+
+@pytest.mark.parametrize("who", ["the board", "the PC"])
+def test_keys_are_renewed_in_the_middle_of_a_transfer(tmp_path, monkeypatch, who):
+    if who == "the PC":
+        monkeypatch.setattr(BatchingPacketizer, "REKEY_BYTES", MB)
+    settings = ["LogLevel DEBUG1", *(["RekeyLimit 1M"] if who == "the board" else [])]
+    model = noise(tmp_path / "model", 8 * MB, seed=tmp_path)
+    with ssh_board(tmp_path / "server", settings=settings) as board, connect(board.device) as connection:
+        connection.get(connection.put(model)[0].name, tmp_path / "back")
+    assert (tmp_path / "back").read_bytes() == model.read_bytes()
+    assert (tmp_path / "server/sshd.log").read_text().count("NEWKEYS received") > 4
+
+
+def test_a_message_larger_than_the_boards_window_arrives(board):
+    with connect(board.device) as connection:
+        assert connection.channel.ask("lease", holder="x" * 3 * MB, token="")["holder"] == "x" * 3 * MB
 
 
 def test_damage_to_a_partial_or_stored_file_is_found_and_mended(board, tmp_path):

@@ -5,7 +5,7 @@ from typing import Dict, List
 
 from . import disk, eviction
 from .filestore import FileStore, hash_stream
-from .wire import CHUNK, Message, Wire
+from .wire import Message, Wire
 
 
 class FileRequests:
@@ -64,8 +64,7 @@ class FileRequests:
             return {"found": False}
         with open(self._store.path(digest), "rb") as file:
             file.seek(offset)
-            for data in iter(lambda: file.read(CHUNK), b""):
-                self._wire.send({}, data)
+            self._wire.send_rest(file)
         return {"found": True}
 
     def trim(self, limit: int, dry_run: bool) -> Message:

@@ -9,7 +9,7 @@ from typing import Any, Dict, Optional  # noqa: F401
 from . import disk, eviction, process
 from .filestore import FileStore
 from .job_folder import JobFolder
-from .wire import CHUNK, Message, Wire
+from .wire import Message, Wire
 
 _TICK = 0.025
 _POLL_SECONDS = 0.5
@@ -64,8 +64,7 @@ class JobRequests:
         try:
             with open(job.file("log"), "rb") as log:
                 log.seek(offset)
-                for data in iter(lambda: log.read(CHUNK), b""):
-                    self._wire.send({}, data)
+                self._wire.send_rest(log)
         except FileNotFoundError:
             pass
         outcome = None if running else job.outcome()

@@ -1,9 +1,10 @@
 """The framing that the PC and the agent share: a JSON line, then `size` raw bytes. A blank line is a heartbeat."""
 
+import io
 import itertools
 import json
 import threading
-from typing import IO, Any, Callable, Dict, Iterator, Optional, Tuple  # noqa: F401
+from typing import IO, Any, Callable, Dict, Iterator, Optional, Tuple, Union  # noqa: F401
 
 CHUNK = 252 << 10  # whole pages that, with their header, fit eight SSH packets
 _TICK = 0.2
@@ -49,9 +50,15 @@ class Wire:
                 self._closed.set()
                 self._abort()
 
-    def send(self, message: Message, data: bytes = b"") -> None:
+    def send(self, message: Message, data: Union[bytes, memoryview] = b"") -> None:
         header = dict(message, size=len(data)) if data else message
         self.write(json.dumps(header).encode() + b"\n" + data)
+
+    def send_rest(self, file: io.BufferedIOBase) -> None:
+        """As data messages, through one buffer: a new one for each would be paged in afresh."""
+        buffer = memoryview(bytearray(CHUNK))
+        for size in iter(lambda: file.readinto(buffer), 0):
+            self.send({}, buffer[:size])
 
     def receive(self) -> Tuple[Message, bytes]:
         line = self.read_line()

@@ -4,6 +4,7 @@ import logging
 import socket
 import subprocess
 from contextlib import ExitStack
+from typing import cast
 
 import paramiko
 
@@ -14,22 +15,23 @@ from jetfarm.devices.link import Link, reader_of
 from jetfarm.devices.login import log_in
 from jetfarm.devices.prompts import Prompts
 from jetfarm.devices.ssh_config import Hop, resolve
+from jetfarm.devices.ssh_packets import BatchingPacketizer
 from jetfarm.errors import UsageError
 
 # With no handler, paramiko prints a traceback for every link that drops.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
 _WINDOW = 2 << 20  # OpenSSH's own; with more, sshd spends its time moving the backlog about
-_LARGEST_PACKET = 128 << 10  # that sshd may send: when this end falls behind, it gets fewer packets to decode
-_SLICE = 32_704  # what paramiko puts in a packet for OpenSSH; it would copy the rest of a longer string each time
 _FAST_CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com")  # no separate MAC to compute in Python
 
 
 def open_ssh_link(name: str, access: Access, command: str, prompts: Prompts) -> Link:
     hop = resolve(access)
+    _keep_freed_buffers()
     with ExitStack() as opened:
         try:
-            channel = _open_transport(hop, access, prompts, opened).open_session(timeout=access.silence_seconds)
+            transport = _open_transport(hop, access, prompts, opened)
+            channel = transport.open_session(timeout=access.silence_seconds)
             channel.exec_command(command)
         except (OSError, EOFError, paramiko.SSHException) as error:
             cause = getattr(error, "strerror", None) or str(error) or "it hung up"
@@ -43,8 +45,7 @@ def open_ssh_link(name: str, access: Access, command: str, prompts: Prompts) -> 
 
     def write(data: bytes) -> None:
         try:
-            for start in range(0, len(data), _SLICE):
-                channel.sendall(data[start : start + _SLICE])
+            cast(BatchingPacketizer, transport.packetizer).send_batch(channel, data)
         except paramiko.SSHException as error:
             raise EOFError from error
 
@@ -61,9 +62,17 @@ def open_ssh_link(name: str, access: Access, command: str, prompts: Prompts) -> 
     return Link(reader_of(iter(read, b"")), write, cleanup.close, complaint)
 
 
+def _keep_freed_buffers() -> None:
+    """glibc gives freed memory back to the kernel until it has seen a larger block freed (mallopt(3)).
+
+    paramiko makes new buffers for all that it receives, and each would be paged in afresh. This block is never touched.
+    """
+    bytes(4 * _WINDOW)
+
+
 def _open_transport(hop: Hop, access: Access, prompts: Prompts, opened: ExitStack) -> paramiko.Transport:
     sock = _open_socket(hop, access, prompts, opened)
-    transport = paramiko.Transport(sock, default_window_size=_WINDOW, default_max_packet_size=_LARGEST_PACKET)
+    transport = paramiko.Transport(sock, default_window_size=_WINDOW, packetizer_class=BatchingPacketizer)
     opened.callback(transport.close)
     transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = access.silence_seconds
     known = known_keys(hop)

@@ -196,6 +196,13 @@ def test_an_engine_takes_an_image_as_nchw_however_the_file_declares_it(declared,
     assert (summary.inputs[0].shape, summary.outputs[0].shape) == ((1, 3, 5, 6), (1, 5, 6, 4))
 
 
+def test_a_height_that_equals_the_channels_after_a_concatenation_is_still_the_height(tmp_path):
+    net = Network()
+    image = net.input("image", 6, 5, 3)
+    path = net.save(tmp_path / "m.uff", net.conv("conv", net.op("twice", "ConcatV2", image, image, 3), 6, 4))
+    assert describe_model(open_model(path)).inputs[0].shape == (1, 3, 6, 5)
+
+
 def test_a_vector_input_gets_the_three_dimensions_that_the_parser_needs(tmp_path):
     net = Network()
     path = net.save(tmp_path / "m.uff", net.dense("dense", net.input("state", 7), 7, 2))

@@ -18,6 +18,7 @@ from jetfarm.records import Tensor
 Shape = tuple[int, ...]
 
 _REORDERING = {"Reshape", "Flatten", "Transpose", "FullyConnected", "Shape", "Squeeze", "ExpandDims"}
+_CUTTING_OR_JOINING = {"Concat", "StridedSlice", "_Slice", "Reduce"}
 
 
 def to_nchw(shape: Shape) -> Shape:
@@ -123,11 +124,19 @@ def _input(node: Node, image_layer: Node | None, graph: Graph) -> Input:
     # An engine has no other input types; a uint8 image is given as floats.
     engine_dtype = np.dtype(np.int32 if dtype in (np.int32, np.int64) else np.float32)
     planar = image_layer is not None and len(shape) == 4
-    if planar and image_layer and image_layer.op == "Conv":
-        weights = graph.sources(image_layer)[-1].value
+    if planar and image_layer and (channels := _input_channels(image_layer, graph)):
         # NVIDIA's samples declare an NHWC input with its CHW shape, since the parser does not look.
-        if weights is not None and weights.ndim == 4 and shape[3] != weights.shape[2] == shape[1]:
+        if shape[3] != channels == shape[1]:
             shape = to_nhwc(shape)
-        elif weights is not None and weights.ndim == 4 and shape[3] < 0 and image_layer.inputs[0] == node.name:
-            shape = (*shape[:3], weights.shape[2])
+        elif shape[3] < 0 and image_layer.inputs[0] == node.name:
+            shape = (*shape[:3], channels)
     return Input(node.name, engine_dtype, shape, planar)
+
+
+def _input_channels(image_layer: Node, graph: Graph) -> int | None:
+    """Those that a convolution's weights ask for, unless a node before it may have changed their number."""
+    weights = graph.sources(image_layer)[-1].value
+    if image_layer.op != "Conv" or weights is None or weights.ndim != 4:
+        return None
+    earlier = Graph.of(graph.nodes.values(), image_layer.inputs[:1]).nodes.values()
+    return None if any(node.op in _CUTTING_OR_JOINING for node in earlier) else int(weights.shape[2])

@@ -345,6 +345,16 @@ messages:
     examples: ["UffParser: Output error: Output NMS_1 not found"]
     cause: The UFF file has no node {name}. A plugin's later outputs, such as NMS_1, come with its node.
     fix: Name only nodes as outputs; `jetfarm inspect MODEL` shows the file's own.
+  - id: integer-operand
+    match: only activation types allowed as input to this layer
+    examples: ["[TRT] [E] 3: add_1: only activation types allowed as input to this layer."]
+    cause: A layer that takes only floats was given integers. In UFF, arithmetic with a constant and Pad are such layers.
+    fix: "`jetfarm check MODEL --target {target}` names the node, and `jetfarm convert` turns a UFF file into ONNX."
+  - id: uff-plugin-fields
+    match: Could not create plugin object from Plugin Registry
+    examples: ["UffParser: Parser error: concat_box_loc: Could not create plugin object from Plugin Registry. Only IPluginV2 type plugins are supported with Plugin Registry"]
+    cause: The plugin exists, but could not be made. Often a field is missing, such as the axis of FlattenConcat_TRT.
+    fix: "`jetfarm check MODEL --target {target}` names the fields that will not reach it."
   - id: uff-parser
     match: "(?i:UffParser): (?:Parser|Validator) error: (?P<why>.{1,200})"
     examples: ["UffParser: Parser error: conv/BiasAdd: The input to the Scale Layer is required to have a minimum of 3 dimensions."]

@@ -36,8 +36,11 @@ limits:
      when: {makes: [float8_e4m3fn, int4]}, says: "has no FLOAT8 or INT4", fix: "Export the model unquantized."}
   - {id: type-float4, ops: ["@input", "@weights", Cast, Constant], until: "10.8", when: {makes: [float4_e2m1fn]},
      inferred: true, says: "has no FLOAT4", fix: "Export the model unquantized."}
-  - {id: cast-quantized, ops: [Cast, CastLike], since: "10.0", when: {takes: [float8_e4m3fn, float4_e2m1fn, int4]},
-     says: "reads FLOAT8, FLOAT4 and INT4 only through DequantizeLinear", fix: "Export the model unquantized."}
+  - {id: cast-quantized, ops: [Cast, CastLike], since: "10.0", when: {takes: &narrow [float8_e4m3fn, float4_e2m1fn, int4]},
+     inferred: true, says: &quantized "converts FLOAT8, FLOAT4 and INT4 only in QuantizeLinear and DequantizeLinear",
+     fix: "Export the model unquantized."}
+  - {id: cast-quantized, ops: [Cast, CastLike], since: "10.0", when: {makes: *narrow}, inferred: true, says: *quantized,
+     fix: "Export the model unquantized."}
   - {id: type-narrow, ops: ["@input"], when: {makes: [float8_e8m0fnu]},
      says: "has no such narrow type", fix: "Export the model unquantized."}
   - {id: type-narrow, ops: ["@input", "@weights", Cast, Constant],
@@ -55,7 +58,7 @@ limits:
      mend: retype, types: [int8],
      says: &int8 "takes INT8 only as quantized values, not as integers"}
   - {id: type-int8, ops: [Cast], until: "11.0", when: {makes: [int8]}, mend: retype, types: [int8], says: *int8}
-  - {id: type-int8, ops: ["*"], except: [Cast, DequantizeLinear, QuantizeLinear], since: "11.0",
+  - {id: type-int8, ops: ["*"], except: [Cast, Clip, DequantizeLinear, QuantizeLinear], since: "11.0",
      when: {test: computes_on_int8_weights}, mend: retype, types: [int8],
      says: "takes an INT8 constant only as quantized values, not as integers"}
   - {id: type-int8, ops: [Clip], since: "11.0", when: {takes: [int8]}, mend: retype, types: [int8], says: *int8}
@@ -312,6 +315,9 @@ limits:
   - {id: pool-dilations, ops: [LpPool], since: "11.0", when: {is_not: {dilations: [1]}}, says: "has no dilated pooling"}
   - {id: lppool-sign, ops: [GlobalLpPool], severity: warning, when: {test: p_is_odd},
      says: "sums the powers of the values in GlobalLpPool, not of their magnitudes"}
+  - {id: pool-last-window, ops: [AveragePool, MaxPool], since: "5.1", severity: warning, inferred: true,
+     when: {is: {ceil_mode: [1]}, test: last_window_is_outside},
+     says: "keeps a last window that starts past the input, so the output is too large"}
   - {id: pool-indices, ops: [MaxPool], when: {outputs_over: 1}, says: "does not give MaxPool's indices"}
   - {id: pool-padding, ops: [AveragePool], until: "8.5", when: {test: pads_lopsidedly},
      says: "needs AveragePool's end padding to equal its start padding, or to be one more"}
@@ -338,6 +344,11 @@ limits:
      says: &counter "has no iteration number in a Loop without a trip count", fix: &count
        "Give the Loop a trip count below 2^31 - 1."}
   - {id: loop-counter, ops: [Loop], since: "8.5", when: {test: reads_counter_of_endless_loop}, says: *counter, fix: *count}
+  - {id: loop-counter, ops: [Loop], since: "7.1", until: "7.2", when: {has_input: [0], test: reads_loop_counter},
+     says: "has no iteration number in a Loop", fix: "Count the iterations in a variable that the Loop carries."}
+  - {id: loop-condition, ops: [Loop], when: {lacks_input: [1], test: reads_loop_condition},
+     says: "gives a Loop's body no condition to read unless the Loop has one",
+     fix: "Give the Loop a constant `true` as its second input."}
   - {id: loop-counter-rank, ops: [Loop], severity: unknown, when: {has_input: [0], test: needs_scalar_loop_counter},
      says: "gives a Loop's iteration number the shape [1], so what the body indexes with it has an axis too many",
      fix: "Reshape the iteration number to the shape that the body needs, or let the smoke test decide."}

@@ -102,6 +102,7 @@ def _conversions():
     for dtype in ("float8_e4m3fn", "float8_e8m0fnu", "float4_e2m1fn", "int4"):
         case("Cast", 24, tensor(2, 4, dtype=dtype), to=TensorProto.FLOAT)
     case("Clip", 13, tensor(2, 3, dtype="int8"), None, fed(np.int8(0)))
+    case("Cast", 24, tensor(2, 4), to=TensorProto.INT4)
     case("CastLike", 15, IMAGE, tensor(1, dtype="float16"))
 
 
@@ -292,6 +293,8 @@ def _layers():
     )
     for op, settings in product(("MaxPool", "AveragePool"), pools):
         case(op, 19 if "dilations" in settings else 11, IMAGE, kernel_shape=[3, 3], **settings)
+    for op in ("MaxPool", "AveragePool"):
+        case(op, 22, tensor(1, 2, 5, 5), kernel_shape=[2, 2], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1)
     case("MaxPool", 12, IMAGE, kernel_shape=[2, 2], outputs=2)
     case("MaxPool", 12, tensor(1, 2, 9), kernel_shape=[2])
     case("AveragePool", 11, IMAGE, kernel_shape=[3, 3], pads=[1, 1, 1, 1], count_include_pad=1)

@@ -122,6 +122,12 @@ def test_asymmetric_quantization_is_done_in_floating_point(tmp_path, text):
     assert check(adapted, TRT_8_2, tmp_path).findings == ()
 
 
+def test_quantization_to_16_bits_is_done_in_floating_point_on_a_board_with_int8_too(tmp_path):
+    text = """g (float[2,4] x) => (float[2,4] y) <float s = {0.001}, int16 z = {0}> {
+        q = QuantizeLinear(x, s, z) y = DequantizeLinear(q, s, z) }"""
+    assert "QuantizeLinear" not in ops(adapt(from_text(text, 21), TRT_8_5, tmp_path)[1])
+
+
 def test_a_plugin_inside_a_function_is_found_and_compared(tmp_path):
     model = from_text(
         """g (float[2,3] x) => (float[2,3] y) { y = mine.Block(x) }

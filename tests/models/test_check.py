@@ -79,7 +79,7 @@ def test_no_fix_names_a_jetpack_that_the_board_cannot_run(tmp_path):
     model = one_node("NonZero", 13, IMAGE)
     for target in catalog().targets():
         for each in check(model, target.name, tmp_path).findings:
-            can_upgrade = catalog().last_jetpack(target.board).platform.tensorrt.parts >= (8, 5)
+            can_upgrade = catalog().target(target.board.name).platform.tensorrt.parts >= (8, 5)
             if each.id == "operator:NonZero":
                 assert ("JetPack 5.1 " in each.fix) == can_upgrade, target.name
                 assert "plugin" not in each.fix
@@ -127,20 +127,25 @@ def test_a_functions_attribute_is_judged_with_its_callers_value(tmp_path):
     assert verdicts == [{"local-function", "resize-cubic"}, {"local-function"}]
 
 
-def test_8_5_loses_the_iteration_number_of_a_loop_with_the_largest_trip_count(tmp_path):
+def test_7_1_has_no_iteration_number_and_8_5_loses_it_with_the_largest_trip_count(tmp_path):
     model = from_text("""g (bool go, int64 x) => (int64 y) <int64 most = {9223372036854775807}> {
         y = Loop(most, go, x) <body = b (int64 i, bool c, int64 s) => (bool d, int64 t) {
             t = Add(s, i) d = Less(i, s) }>
     }""")
     assert [ids(check(model, target, tmp_path)) for target in (TRT_8_2, TRT_8_5)] == [set(), {"loop-counter"}]
+    assert "carries" in finding(check(model, TRT_7_1, tmp_path), "loop-counter").fix
 
 
-def test_a_loop_that_indexes_with_its_iteration_number_is_in_doubt(tmp_path):
-    model = from_text("""g (float[5] x) => (float[5] y) <int64 five = {5}> {
-        y = Loop(five, "") <body = b (int64 i, bool c) => (bool d, float t) { t = Gather(x, i) d = Identity(c) }>
-    }""")
-    report = check(model, TRT_8_5, tmp_path)
-    assert (report.verdict, ids(report)) == ("unknown", {"loop-counter-rank"})
+@pytest.mark.parametrize(
+    ("condition", "verdict", "found"),
+    [("go", "unknown", {"loop-counter-rank"}), ('""', "refused", {"loop-counter-rank", "loop-condition"})],
+)
+def test_a_loops_body_gets_no_scalar_iteration_number_and_only_a_given_condition(tmp_path, condition, verdict, found):
+    text = """g (float[5] x) => (float[5] y) <int64 five = {5}, bool go = {1}> {
+        y = Loop(five, %s) <body = b (int64 i, bool c) => (bool d, float t) { t = Gather(x, i) d = Identity(c) }>
+    }"""
+    report = check(from_text(text % condition), TRT_8_5, tmp_path)
+    assert (report.verdict, ids(report)) == (verdict, found)
 
 
 def test_nodes_in_any_order_are_no_fault(tmp_path):

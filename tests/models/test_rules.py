@@ -52,6 +52,10 @@ EXAMPLES = {
     "gemm_with_bias": (TRT_7_1, one_node("Gemm", 11, tensor(2, 3), weights(4, 3), transB=1)),
     "vector_as_row": (TRT_8_2, one_node("MatMul", 13, tensor(3), tensor(2, 3, 4))),
     "bias_apart": (TRT_8_2, one_node("Conv", 11, IMAGE, weights(4, 3, 3, 3), tensor(4))),
+    "pool_rounding_down": (
+        TRT_8_2,
+        one_node("MaxPool", 22, tensor(1, 2, 5, 5), kernel_shape=[2, 2], strides=[2, 2], pads=[1] * 4, ceil_mode=1),
+    ),
     "smallest_k": (TRT_8_2, one_node("TopK", 11, IMAGE, ints(2), largest=0, outputs=2)),
     "einsum": (TRT_8_0, one_node("Einsum", 12, tensor("n", 3, 4), tensor("n", 4, 5, 6), equation="bqc,bchw->bqhw")),
     "triangle_written_out": (TRT_8_5, one_node("Trilu", 14, tensor(3, 4))),

@@ -22,6 +22,21 @@ def pads_of(node: Node) -> list[tuple[int, int]]:
     return [given.get(axis, (0, 0)) for axis in range(node[0].rank)]
 
 
+def window_counts(node: Node) -> list[tuple[int, int, int]]:
+    """A pooling's windows along each axis: rounding down, as ONNX's ceil_mode keeps them, and rounding up."""
+    kernel = node.attribute("kernel_shape")
+    if node.attribute("auto_pad") != "NOTSET":
+        raise Declined
+    pads, strides = node.attribute("pads", [0] * 2 * len(kernel)), node.attribute("strides", [1] * len(kernel))
+    counts = []
+    for axis, (width, stride) in enumerate(zip(kernel, strides, strict=True)):
+        end = pads[axis] + node[0].size(axis + 2)
+        room = end + pads[axis + len(kernel)] - width
+        last = -(-room // stride)
+        counts.append((room // stride + 1, last + (last * stride < end), last + 1))
+    return counts
+
+
 def resize_inputs(node: Node) -> tuple[Value | None, Value | None]:
     """The scales and the sizes of a Resize or Upsample. An empty tensor counts as left out."""
     given = (node.input(2), node.input(3)) if node.op == "Resize" and node.opset >= 11 else (node.input(1), None)

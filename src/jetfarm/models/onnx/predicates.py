@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from jetfarm.models.onnx.graph import Node, Origin
-from jetfarm.models.onnx.operands import einsum_terms, pads_of, reduced_axes, resize_inputs, scales_of
+from jetfarm.models.onnx.operands import einsum_terms, pads_of, reduced_axes, resize_inputs, scales_of, window_counts
 
 
 def rank_unknown(node: Node) -> bool:
@@ -77,7 +77,7 @@ def kernel_computed_unquantized(node: Node) -> bool:
 
 def quantizes_asymmetrically(node: Node) -> bool:
     stored = node.outputs[0] if node.op == "QuantizeLinear" else node[0]
-    return stored.dtype == "uint8" or bool(np.any(node.constant("zero_point", 2, 0)))
+    return stored.dtype in ("uint8", "int16", "uint16") or bool(np.any(node.constant("zero_point", 2, 0)))
 
 
 def drops_out(node: Node) -> bool:
@@ -98,16 +98,20 @@ def stacks_without_trip_count(node: Node) -> bool:
 
 
 def reads_loop_counter(node: Node) -> bool:
-    return bool(_readers_of_loop_counter(node))
+    return bool(_readers_in_body(node, 0))
+
+
+def reads_loop_condition(node: Node) -> bool:
+    return bool(_readers_in_body(node, 1))
 
 
 def needs_scalar_loop_counter(node: Node) -> bool:
-    return not _readers_of_loop_counter(node).isdisjoint(("Gather", "Unsqueeze"))
+    return not _readers_in_body(node, 0).isdisjoint(("Gather", "Unsqueeze"))
 
 
-def _readers_of_loop_counter(node: Node) -> set[str]:
+def _readers_in_body(node: Node, index: int) -> set[str]:
     body = node.attribute("body")
-    return {inner.op_type for inner in body.node if body.input[0].name in inner.input}
+    return {inner.op_type for inner in body.node if body.input[index].name in inner.input}
 
 
 def reads_counter_of_endless_loop(node: Node) -> bool:
@@ -223,6 +227,10 @@ def pads_lopsidedly(node: Node) -> bool:
 
 def pads_asymmetrically(node: Node) -> bool:
     return any(_pad_growth(node))
+
+
+def last_window_is_outside(node: Node) -> bool:
+    return any(rounded_up > kept for _, kept, rounded_up in window_counts(node))
 
 
 def scales_computed(node: Node) -> bool:

@@ -4,6 +4,7 @@ import math
 
 from jetfarm.models.onnx.builder import Builder, Outputs, rule, settings_of, tabulated
 from jetfarm.models.onnx.graph import FLOATS, Declined, Node
+from jetfarm.models.onnx.operands import window_counts
 
 
 @rule("Mod")
@@ -97,6 +98,15 @@ def bias_apart(g: Builder, node: Node) -> Outputs:
         raise Declined
     bias = g("Reshape", node[2], [1, -1] + [1] * (node[0].rank - 2))
     return g("Add", g(node.op, node[0], node[1], **settings_of(node)), bias)
+
+
+@rule("AveragePool", "MaxPool")
+def pool_rounding_down(g: Builder, node: Node) -> Outputs:
+    """The same without ceil_mode, which keeps no more windows here."""
+    if not node.attribute("ceil_mode") or any(down != kept for down, kept, _ in window_counts(node)):
+        raise Declined
+    settings = {name: value for name, value in settings_of(node).items() if name != "ceil_mode"}
+    return g.several(node.op, len(node.outputs), node[0], **settings)
 
 
 @rule("TopK")

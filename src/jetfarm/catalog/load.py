@@ -33,9 +33,6 @@ class Catalog:
             return local_target()
         return resolve(name, self._targets)
 
-    def last_jetpack(self, board: Board | str) -> Target:
-        return self.target(board if isinstance(board, str) else board.name)
-
     def identify(self, identity: BoardIdentity) -> Target:
         return identify(identity, self._targets)
 

@@ -48,12 +48,13 @@ limits:
      says: "has no such narrow type", fix: "Export the model unquantized."}
   - {id: type-uint8, ops: ["@input", Cast], until: "8.5", when: {makes: [uint8]}, mend: retype, types: [uint8],
      says: "has no UINT8"}
-  - {id: type-uint8, ops: ["*"], except: [Cast, Identity, Shape, DequantizeLinear, QuantizeLinear], since: "8.5",
+  - {id: type-uint8, ops: ["*"], except: [Cast, Equal, Identity, Shape, DequantizeLinear, QuantizeLinear], since: "8.5",
      when: {test: computes_on_uint8}, mend: retype, types: [uint8],
-     says: "takes UINT8 only to cast it to or from floating point"}
+     says: &uint8 "takes UINT8 only to cast it to or from floating point"}
+  - {id: type-uint8, ops: [Equal], since: "8.5", when: {weights: [0, 1], test: computes_on_uint8},
+     mend: retype, types: [uint8], says: "cannot compare UINT8 with a constant"}
   - {id: type-uint8, ops: [Cast], since: "8.5", until: "8.6", when: {test: casts_uint8_with_integer},
-     mend: retype, types: [uint8],
-     says: "takes UINT8 only to cast it to or from floating point"}
+     mend: retype, types: [uint8], says: *uint8}
   - {id: type-int8, ops: ["*"], except: [DequantizeLinear], until: "11.0", when: {test: computes_on_int8},
      mend: retype, types: [int8],
      says: &int8 "takes INT8 only as quantized values, not as integers"}
@@ -236,6 +237,10 @@ limits:
   - {id: constant-sparse, ops: [Constant], when: {has: sparse_value}, says: "does not read sparse constants"}
   - {id: scatter-reduction, ops: [ScatterElements, ScatterND], until: "10.0", severity: warning,
      when: {is_not: {reduction: [none]}}, says: "ignores a scatter's reduction, and overwrites"}
+  - {id: scatter-size, ops: [Scatter, ScatterElements], when: {test: scatters_more_than_fits},
+     says: "needs a scatter's indices to be no larger than its data along every axis"}
+  - {id: mvn-epsilon, ops: [MeanVarianceNormalization], severity: warning, when: {has: epsilon},
+     says: "ignores MeanVarianceNormalization's epsilon (opset 29)"}
   - {id: scatternd-reduction, ops: [ScatterND], since: "10.0", until: "10.9", when: {has: reduction},
      says: "refuses ScatterND's attribute reduction"}
   - {id: scatternd-reduction, ops: [ScatterND], since: "10.9", when: {is_not: {reduction: [none]}}, inferred: true,
@@ -308,6 +313,8 @@ limits:
      says: "cannot read a Slice whose axes or steps are named but left out"}
   - {id: clip-empty-max, ops: [Clip], since: "7.0", until: "8.0", when: {empty_input: [2]},
      says: "cannot read a Clip whose max is named but left out"}
+  - {id: clip-crossed, ops: [Clip], severity: warning, inferred: true, when: {test: bounds_cross},
+     says: "gives min where a Clip's min is above its max, and ONNX gives max"}
   - {id: pool-dilations, ops: [AveragePool, MaxPool], when: {is_not: {dilations: [1]}},
      says: "has no dilated pooling"}
   - {id: pool-dilations, ops: [LpPool], until: "11.0", severity: warning, ignores: [dilations],
@@ -315,9 +322,14 @@ limits:
   - {id: pool-dilations, ops: [LpPool], since: "11.0", when: {is_not: {dilations: [1]}}, says: "has no dilated pooling"}
   - {id: lppool-sign, ops: [GlobalLpPool], severity: warning, when: {test: p_is_odd},
      says: "sums the powers of the values in GlobalLpPool, not of their magnitudes"}
-  - {id: pool-last-window, ops: [AveragePool, MaxPool], since: "5.1", severity: warning, inferred: true,
+  - {id: pool-last-window, ops: [MaxPool], since: "5.1", severity: warning, inferred: true,
      when: {is: {ceil_mode: [1]}, test: last_window_is_outside},
-     says: "keeps a last window that starts past the input, so the output is too large"}
+     says: &window "keeps a last window that starts past the input, so the output is too large"}
+  - {id: pool-last-window, ops: [AveragePool], since: "5.1", severity: warning, inferred: true,
+     when: {is: {ceil_mode: [1], count_include_pad: [1]}, test: last_window_is_outside}, says: *window}
+  - {id: pool-last-window, ops: [AveragePool], since: "5.1", inferred: true,
+     when: {is: {ceil_mode: [1], count_include_pad: [0]}, test: last_window_is_outside},
+     says: "cannot average over a last window that starts past the input"}
   - {id: pool-indices, ops: [MaxPool], when: {outputs_over: 1}, says: "does not give MaxPool's indices"}
   - {id: pool-padding, ops: [AveragePool], until: "8.5", when: {test: pads_lopsidedly},
      says: "needs AveragePool's end padding to equal its start padding, or to be one more"}
@@ -374,6 +386,9 @@ limits:
   - {id: nms-padded, ops: [NonMaxSuppression], until: "8.5", severity: warning,
      says: "pads NonMaxSuppression's output to a fixed size, so it differs from ONNX's",
      fix: "Skip the padding rows when you read the output, or suppress outside the model."}
+  - {id: nms-order, ops: [NonMaxSuppression], since: "8.5", severity: warning, inferred: true,
+     when: {test: has_several_classes}, says: "orders NonMaxSuppression's rows by score, and ONNX by class",
+     fix: "Do not rely on the order of the rows, and give the smoke test `expected` outputs in TensorRT's order."}
   - {id: loop-unbounded, ops: [Loop], severity: warning, when: {test: stacks_without_trip_count},
      says: "pads the stacked outputs of a Loop without a trip count to 1024 steps", fix: "Give the Loop a trip count."}
   - {id: efficient-nms-scores, ops: [EfficientNMS_TRT], since: "8.2", until: "8.4", severity: warning, inferred: true,
@@ -460,6 +475,7 @@ limits:
   - {id: fp16-squares, ops: [LpNormalization, MeanVarianceNormalization, ReduceL2, ReduceSumSquare], severity: fp16,
      says: *squares}
   - {id: fp16-squares, ops: [LayerNormalization], until: "8.6", severity: fp16, says: *squares}
+  - {id: fp16-squares, ops: [InstanceNormalization], until: "10.0", severity: fp16, inferred: true, says: *squares}
   - {id: fp16-exp, ops: [ReduceLogSumExp], severity: fp16,
      says: "takes the exponential without subtracting the maximum; in FP16 it overflows once a value passes 11"}
   - {id: fp16-constant, ops: [Add, Div, Mul, Sub, Where], severity: fp16, when: {test: constant_beyond_half},

@@ -71,6 +71,24 @@ def test_support_begins_with_the_release_that_added_it(tmp_path, model, last_wit
     assert check(model, first_with, tmp_path).verdict == "accepted"
 
 
+@pytest.mark.parametrize(
+    ("model", "found"),
+    [
+        (one_node("Clip", 13, IMAGE, np.float32(2), np.float32(1)), {"clip-crossed"}),
+        (one_node("Clip", 13, IMAGE, np.float32(2), None), set()),
+        (one_node("Equal", 13, tensor(3, dtype="uint8"), np.ones(3, np.uint8)), {"type-uint8"}),
+        (one_node("Equal", 13, tensor(3, dtype="uint8"), tensor(3, dtype="uint8")), set()),
+        (one_node("InstanceNormalization", 13, IMAGE, weights(3), weights(3)), {"fp16-squares"}),
+        (one_node("MeanVarianceNormalization", 29, IMAGE, epsilon=0.5), {"mvn-epsilon", "fp16-squares"}),
+        (one_node("NonMaxSuppression", 11, tensor(1, 6, 4), tensor(1, 2, 6), ints(3)), {"nms-order"}),
+        (one_node("ScatterElements", 13, tensor(2), ints(0, 1, 1), tensor(3)), {"scatter-size"}),
+    ],
+    ids=lambda each: each.graph.name if isinstance(each, onnx.ModelProto) else "",
+)
+def test_what_tensorrt_8_5_made_of_onnxs_own_node_tests_is_foreseen(tmp_path, model, found):
+    assert ids(check(model, TRT_8_5, tmp_path)) == found
+
+
 def test_a_high_opset_and_int64_weights_are_no_fault(tmp_path):
     assert check(one_node("Gather", 21, IMAGE, ints(0, 2), axis=1), TRT_7_1, tmp_path).findings == ()
 

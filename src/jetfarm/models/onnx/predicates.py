@@ -88,6 +88,18 @@ def k_over_3840(node: Node) -> bool:
     return bool(np.any(np.greater(node.constant("k", 1), 3840)))
 
 
+def bounds_cross(node: Node) -> bool:
+    return bool(np.any(np.greater(node.constant("min", 1), node.constant("max", 2))))
+
+
+def scatters_more_than_fits(node: Node) -> bool:
+    return any(count > size >= 0 for count, size in zip(node[1].shape or (), node[0].shape or (), strict=True))
+
+
+def has_several_classes(node: Node) -> bool:
+    return node[1].size(1) > 1
+
+
 def directions_differ(node: Node) -> bool:
     names = node.attribute("activations", []) if "activations" in node.attributes else []
     return node.attribute("direction") == "bidirectional" and names[: len(names) // 2] != names[len(names) // 2 :]

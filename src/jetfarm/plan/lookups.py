@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 AT_ONCE = 32  # enough to hide a shared store's latency; more threads only contend for the interpreter
-PATIENCE_SECONDS = 0.5  # a look-up may have gigabytes to hash or fetch, and no board should idle for that
+PATIENCE_SECONDS = 0.25  # a look-up may have gigabytes to hash or fetch, and no board should idle for that
 
 
 class LookUps:

@@ -113,8 +113,7 @@ class Runner:
         event = StepEvent(name=step.name, kind=step.kind, state="cached", start=self.clock(), end=self.clock())
         force = step.kind in self.force
         try:
-            made_from, key, found = await self._lookups.run(step.kind, lambda: self._look_up(step))
-            past = self.history.last(step.name)
+            made_from, key, found, past = await self._lookups.run(step.kind, lambda: self._look_up(step))
             if found and not force:
                 self.record(event)
                 result = found
@@ -122,17 +121,19 @@ class Runner:
                 event = event.model_copy(update={"why": "asked for" if found else why(past, made_from)})
                 result = await self._execute(step, key, event, past, force)
             if not (self.dry_run or result.failure or (past and past.ingredients == made_from)):
-                self.history.note(step.name, Past(ingredients=made_from, seconds=result.seconds))
+                now = Past(ingredients=made_from, seconds=result.seconds)
+                # In a thread, since no place is given out while the event loop waits for a busy disk.
+                await asyncio.to_thread(self.history.note, step.name, now)
         except (JetfarmError, OSError) as error:
             raise self.failed(event, error) from None
         return result
 
-    def _look_up(self, step: Step) -> tuple[dict[str, str], str, Result | None]:
+    def _look_up(self, step: Step) -> tuple[dict[str, str], str, Result | None, Past | None]:
         made_from = ingredients(step)
         key = files.digest_of(made_from)
         if (found := self.store.find(key)) and step.portable and not self.dry_run:
             self.store.share(key, found, self.watcher.reporter(step.name))  # it may be older than the shared store
-        return made_from, key, found
+        return made_from, key, found, self.history.last(step.name)
 
     async def _execute(self, step: Step, key: str, event: StepEvent, past: Past | None, force: bool) -> Result:
         if self.dry_run:

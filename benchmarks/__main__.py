@@ -13,17 +13,11 @@ from jetfarm.errors import did_you_mean
 
 
 def row(ratio: Ratio) -> list[str]:
-    goal = f"<= {ratio.at_most:g}" if ratio.at_most is not None else f">= {ratio.at_least or 0:g}"
+    limits = {"<=": ratio.at_most, ">=": ratio.at_least}
+    goal = ", ".join(f"{sign} {limit:g}" for sign, limit in limits.items() if limit is not None)
     measured, base = (f"{figure:.4g} {ratio.unit}" for figure in (ratio.measured, ratio.base))
-    return [
-        ratio.work,
-        measured,
-        ratio.baseline,
-        base,
-        f"{ratio.value:.3f}",
-        goal,
-        "passed" if ratio.holds else "failed",
-    ]
+    verdict = "passed" if ratio.holds else "failed"
+    return [ratio.work, measured, ratio.baseline, base, f"{ratio.value:.3f}", goal or "none", verdict if goal else ""]
 
 
 def main(names: list[str]) -> int:

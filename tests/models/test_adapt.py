@@ -1,6 +1,5 @@
 import json
 from contextlib import nullcontext
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -10,6 +9,7 @@ from jetfarm.errors import CheckError, UsageError
 from jetfarm.models.formats import adapt_model, open_model
 from jetfarm.models.onnx import planner
 from jetfarm.models.onnx.builder import rule
+from tests.models import architectures
 from tests.models.graphs import from_text, one_node, saved, tensor, weights
 from tests.models.judging import (
     TRT_5_0,
@@ -27,7 +27,6 @@ from tests.models.judging import (
 )
 
 IMAGE = tensor(1, 3, 6, 8)
-LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
 FLATTENING = """g (float[n,3,h,w] image) => (float[n,k] y)
 <int64 zero = {0}, int64[1] axis = {0}, int64[1] rest = {-1}> {
     shape = Shape(image) batch = Gather(shape, zero) list = Unsqueeze(batch, axis)
@@ -272,7 +271,7 @@ def test_external_weights_end_up_in_the_one_file(tmp_path):
 
 @pytest.mark.parametrize(("name", "target"), [("resnet50", TRT_8_2), ("shufflenet", TRT_7_1), ("squeezenet", TRT_5_0)])
 def test_a_real_architecture_ends_up_accepted(tmp_path, name, target):
-    model = onnx.load(LIGHT / f"light_{name}.onnx")
+    model = onnx.load(architectures.FOLDER / f"light_{name}.onnx")
     assert not check(model, target, tmp_path).accepted  # its weights are made by ConstantOfShape
     assert check(adapt(model, target, tmp_path)[1], target, tmp_path).verdict == "accepted"
 

@@ -1,0 +1,58 @@
+"""Whole networks, adapted for a Nano, on this machine's GPU and TensorRT.
+
+Each takes minutes to build, and builders that share a GPU slow each other down, so run one at a time.
+"""
+
+import json
+import shutil
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from tests.models import architectures
+
+pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+
+PIPELINE = """
+name: network
+version: 1
+targets: [local]
+models:
+  network: {file: adapted.onnx, adapt: no, smoke: {inputs: inputs.npz, expected: expected.npz}}
+"""
+
+
+@pytest.fixture
+def verdict_of(jetfarm, tmp_path):
+    """The smoke test of original.onnx once it is adapted, against onnxruntime's outputs of the original."""
+
+    def run(image):
+        session = onnxruntime.InferenceSession(tmp_path / "original.onnx", providers=["CPUExecutionProvider"])
+        inputs = {session.get_inputs()[0].name: image}
+        expected = dict(zip((each.name for each in session.get_outputs()), session.run(None, inputs), strict=True))
+        assert all(np.isfinite(output).all() and output.std() > 0 for output in expected.values())
+        np.savez(tmp_path / "inputs.npz", **inputs)
+        np.savez(tmp_path / "expected.npz", **expected)
+        (tmp_path / "pipeline.yaml").write_text(PIPELINE)
+        jetfarm("adapt", "original.onnx", "--target", "nano-jp4.6.1", "--out", "adapted.onnx")
+        jetfarm("check", "adapted.onnx", "--target", "nano-jp4.6.1")
+        (cell,) = json.loads(jetfarm("smoke", "pipeline.yaml", "--json").stdout)["cells"]
+        return cell["verdict"], cell["detail"]
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["detector", "mobilenet_v3", "segmentation", "vit"])
+def test_a_pytorch_export_computes_the_same_once_adapted(verdict_of, tmp_path, name):
+    pytest.importorskip("torchvision")
+    from tests.models.exports import export
+
+    assert verdict_of(export(name, tmp_path / "original.onnx")) == ("passed", "")
+
+
+@pytest.mark.parametrize("name", architectures.NAMES)
+def test_a_classic_architecture_computes_the_same_once_adapted(verdict_of, tmp_path, name):
+    onnx.save(architectures.with_random_weights(name), tmp_path / "original.onnx")
+    assert verdict_of(np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)) == ("passed", "")

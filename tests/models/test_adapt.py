@@ -293,7 +293,6 @@ def test_the_model_itself_is_never_overwritten(tmp_path):
         adapt_model(model, catalog().target(TRT_8_2), catalog(), [], tmp_path / "link.onnx")
 
 
-def test_a_model_is_not_written_under_an_engines_name(tmp_path):
-    model = open_model(saved(one_node("Relu", 14, IMAGE), tmp_path))
-    with pytest.raises(UsageError, match="not an engine"):
-        adapt_model(model, catalog().target(TRT_8_2), catalog(), [], tmp_path / "model.Engine")
+def test_writing_a_model_under_an_engines_name_gets_a_warning(jetfarm, tmp_path):
+    saved(one_node("Relu", 14, IMAGE), tmp_path)
+    assert "not an engine" in jetfarm("adapt", "model.onnx", "--target", "nano", "--out", "model.Engine").stderr

@@ -112,6 +112,8 @@ def adapt_model(
 ) -> Adaptation:
     """Write a model that the target accepts and that computes the same. Raises CheckError if there is none."""
     refuse_as_output(out, model)
+    if out.suffix.lower() in _ENGINES:
+        report.warn(f"{out.name} will be a model, not an engine. `jetfarm engine` adapts it and builds one.")
     return _module(model.format).adapt(
         model, target, Context(catalog, layers, creators, shapes or {}, ignore), out, report
     )
@@ -120,8 +122,6 @@ def adapt_model(
 def refuse_as_output(out: Path, model: ModelFile) -> None:
     if out.is_dir():
         raise UsageError(f"{out} is a folder.", "Name the file to write.")
-    if out.suffix.lower() in _ENGINES:
-        raise UsageError(f"{out}: adapt writes a model, not an engine.", "`jetfarm engine` adapts it and builds one.")
     if out.exists() and any(out.samefile(path) for path in (model.path, *model.companions.values())):
         raise UsageError(f"{out} is the model itself, which is never changed.", "Write the result to another file.")
 

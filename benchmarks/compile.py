@@ -9,10 +9,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.harness import Ratio, Unavailable, best_time
+from benchmarks.harness import Ratio, Unavailable, mean_times
 from jetfarm.catalog.load import load_catalog
 from jetfarm.compiler.graph import KIT_OBJECTS, OBJECTS, plan_graph
 from jetfarm.compiler.job import Job
@@ -50,7 +51,8 @@ def write_bare_build(folder: Path, plugins: Sequence[Path], toolchain: Toolchain
     mirror(folder / "build", files | {"build.ninja": "\n".join(["rule run\n  command = $line", *lines, ""]).encode()})
 
 
-def time_bare_build(folder: Path, image: str | None, repeats: int) -> float:
+@contextmanager
+def bare_build(folder: Path, image: str | None) -> Iterator[Callable[[], None]]:
     with shell_in(image, [Mount(folder, "/work", writable=True)]) as shell:
 
         def build() -> None:
@@ -60,7 +62,7 @@ def time_bare_build(folder: Path, image: str | None, repeats: int) -> float:
             if shell.run(["ninja", f"-j{os.cpu_count()}"], "/work/build", {"TMPDIR": "/work"}, lines.append):
                 raise RuntimeError("\n".join(lines))
 
-        return best_time(build, repeats)
+        yield build
 
 
 def measure(scratch: Path) -> Iterator[Ratio]:
@@ -90,13 +92,14 @@ def measure(scratch: Path) -> Iterator[Ratio]:
         kernel.write_text(kernel.read_text().replace("alpha * x", "alpha * x * 1.5f"))
         build()
 
-    cold = best_time(build_cold, repeats=2)
-    yield Ratio("one kernel edited", "the cold build", best_time(build_edited, repeats=2), cold, at_most=0.2)
-    bare = time_bare_build(scratch / "bare", toolchain.image, repeats=2)
+    with bare_build(scratch / "bare", toolchain.image) as build_bare:
+        bare, cold, edited = mean_times(build_bare, build_cold, build_edited, rounds=4)
+    yield Ratio("one kernel edited", "the cold build", edited, cold, at_most=0.2)
     yield Ratio(COLD, "the same commands under bare ninja", cold, bare, at_most=1.15)
 
     if docker_arch() != "amd64":
         raise Unavailable("the baseline under qemu is for an x86-64 PC")
     emulated = build_image("qemu-builder", Path(__file__).with_name("qemu_builder"), {"BUILDER": str(toolchain.image)})
-    under_qemu = time_bare_build(scratch / "bare", emulated, repeats=1)
+    with bare_build(scratch / "bare", emulated) as build_bare:
+        (under_qemu,) = mean_times(build_bare, rounds=1)
     yield Ratio(COLD, "the same nvcc as arm64 under qemu", cold, under_qemu, at_most=1 / 10)

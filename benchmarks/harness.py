@@ -1,5 +1,6 @@
 """A benchmark is a module here with `measure(scratch: Path) -> Iterable[Ratio]`. `./inv benchmarks` runs them."""
 
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,3 +39,9 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def mean_times(*works: Callable[[], object], rounds: int) -> list[float]:
+    """The mean wall time of each. They take turns, since a virtual machine's speed drifts from minute to minute."""
+    times = [[best_time(work, repeats=1) for work in works] for _ in range(rounds)]
+    return [statistics.fmean(each) for each in zip(*times, strict=True)]

@@ -2,17 +2,18 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import Ratio, best_time
+from benchmarks.harness import Ratio, mean_times
 
 
 def measure(scratch: Path) -> Iterator[Ratio]:
     (scratch / "tasks.py").write_text("from invoke import task\n\n@task\ndef nothing(c):\n    pass\n")
 
-    def listing(module: str) -> float:
+    def listing(module: str) -> Callable[[], object]:
         command = [sys.executable, "-m", module, "--list"]
-        return best_time(lambda: subprocess.run(command, cwd=scratch, check=True, capture_output=True), repeats=15)
+        return lambda: subprocess.run(command, cwd=scratch, check=True, capture_output=True)
 
-    yield Ratio("--list", "an empty Invoke project", listing("jetfarm"), listing("invoke"), at_most=1.5)
+    ours, empty = mean_times(listing("jetfarm"), listing("invoke"), rounds=30)
+    yield Ratio("--list", "an empty Invoke project", ours, empty, at_most=1.5)

@@ -79,8 +79,10 @@ class Graph:
 
     def ninja_file(self, pending: Sequence[Compilation], ccache: Sequence[str]) -> str:
         objects = [each.object for each in self.compilations]
+        # Other builds may be waiting for the kit's objects, and the plugin's own then fill the cores meanwhile.
+        kit_first = sorted(pending, key=lambda each: each.folder != KIT_OBJECTS)
         edges = [
-            _edge([each.object, each.log], [], each.command(ccache), f"compiling {each.staged}") for each in pending
+            _edge([each.object, each.log], [], each.command(ccache), f"compiling {each.staged}") for each in kit_first
         ]
         link = _edge([self.library], objects, shlex.join(self.link), f"linking {self.library}")
         return "\n".join(["rule run\n  command = $line\n", *edges, link])

@@ -3,14 +3,13 @@
 import gc
 import json
 import os
-import time
 import tracemalloc
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
-from benchmarks.harness import Ratio
+from benchmarks.harness import Ratio, best_time
 from jetfarm import api
 
 
@@ -23,9 +22,7 @@ def plan(folder: Path, steps: int) -> None:
 
 def seconds_for(folder: Path, steps: int) -> float:
     gc.collect()  # no plan pays for the garbage of the one before
-    start = time.perf_counter()
-    plan(folder, steps)
-    return time.perf_counter() - start
+    return best_time(lambda: plan(folder, steps), repeats=1)
 
 
 def megabytes_for(folder: Path, steps: int) -> float:

@@ -14,6 +14,7 @@ from jetfarm.errors import CheckError, InfrastructureError, JetfarmError, UsageE
 from jetfarm.kit.layers import library_layers
 from jetfarm.models import formats
 from jetfarm.models.findings import Adaptation, CheckReport
+from jetfarm.models.options import read_shape
 from jetfarm.plan.leasing import LeasedBoard, leased
 from jetfarm.plan.options import Options, Stage
 from jetfarm.plan.request import Request, fulfil
@@ -27,7 +28,6 @@ from jetfarm.release.opened import Release, open_release
 from jetfarm.release.signature import find_signers
 from jetfarm.release.site import DEFAULT_ROOT
 from jetfarm.release.verify import Verification, verify_release
-from jetfarm.yamlfile import Schema, Shape, validate_data
 
 __all__ = [
     "Adaptation",
@@ -55,10 +55,6 @@ __all__ = [
 
 _Path = str | os.PathLike[str]
 _Shapes = Mapping[str, Sequence[int] | str]
-
-
-class _Given(Schema):
-    shape: Shape
 
 
 @contextmanager
@@ -185,8 +181,7 @@ def _path(path: _Path, project: Project) -> Path:
 def _shapes(shapes: _Shapes | None) -> dict[str, Sequence[int]]:
     """Text is read as in a pipeline. Numbers are passed on as they are, so -1 leaves a dimension open."""
     return {
-        name: validate_data({"shape": shape}, name, _Given).shape if isinstance(shape, str) else shape
-        for name, shape in (shapes or {}).items()
+        name: read_shape(shape, name) if isinstance(shape, str) else shape for name, shape in (shapes or {}).items()
     }
 
 

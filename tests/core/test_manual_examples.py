@@ -24,7 +24,7 @@ _NO_NVIDIA = "it needs a JetPack's toolchain from NVIDIA's server"
 EXCUSED = {
     "./inv demo": "it takes minutes, and tests/plan/test_demo.py runs it",
     "./inv test": "it is what runs this",
-    "./inv benchmarks": "it needs a quiet machine for 20 minutes",
+    "./inv benchmarks": "it needs a quiet machine, and longer than all of CI",
     "uv pip compile": "it rewrites the lock from whatever has been released since",
     "JETFARM_TENSORRT_HEADERS=": "NVIDIA's headers are not in any package that tests can fetch",
     "jetfarm toolchain --target nano-jp4.6.1": _NO_NVIDIA,

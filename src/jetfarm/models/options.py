@@ -18,6 +18,11 @@ class _Given(Schema):
     shape: Shape
 
 
+def read_shape(text: str, source: str) -> Sequence[int]:
+    """As a pipeline has it, such as 1x3x224x224. An error names `source`."""
+    return validate_data({"shape": text}, source, _Given).shape
+
+
 def context_from_flags(
     model: ModelFile, shapes: Sequence[str], plugins: Sequence[str], ignore: Sequence[str]
 ) -> Context:
@@ -48,5 +53,5 @@ def _shapes(model: ModelFile, flags: Sequence[str]) -> Shapes:
             if len(names) != 1:
                 raise UsageError(f"--shape {flag}: say which input it is for.", f"They are: {', '.join(names)}.")
             name = names[0]
-        shapes[name] = validate_data({"shape": sizes}, f"--shape {flag}", _Given).shape
+        shapes[name] = read_shape(sizes, f"--shape {flag}")
     return shapes

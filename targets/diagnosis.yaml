@@ -394,6 +394,11 @@ messages:
     examples: ["Error Code 10: Internal Error (Could not find any implementation for node conv1.)"]
     cause: No kernel suits a layer. Mostly the workspace is too small (trtexec's default was 16 MiB), or a forced precision cannot be met.
     fix: Raise "workspace_mb", and check "fp32_layers" and "tactic_sources".
+  - id: fp16-not-enabled
+    match: fp16 precision has been set for a layer or layer output, but fp16 is not configured
+    examples: ["Error Code 4: Internal Error (fp16 precision has been set for a layer or layer output, but fp16 is not configured in the builder)"]
+    cause: The model casts to FP16, and the build does not allow that type.
+    fix: 'Set "precision: fp16" (trtexec: --fp16), or export the model in FP32.'
   - id: no-format
     match: No supported formats for|could not find any supported formats consistent with input/output data types
     examples:

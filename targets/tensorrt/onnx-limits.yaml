@@ -373,6 +373,9 @@ limits:
      says: "ignores DepthToSpace's mode CRD"}
   - {id: dropout-mask, ops: [Dropout], since: "6.0", until: "8.0", when: {outputs_over: 1, opset_from: 10},
      says: "does not give Dropout's mask"}
+  - {id: dropout-renames-input, ops: [Dropout], since: "8.0", until: "8.6", severity: warning,
+     when: {outputs_over: 1, test: reads_an_input},
+     says: "renames a model's input when a Dropout with a mask reads it, so the engine cannot be fed by name"}
   - {id: dropout-training, ops: [Dropout], when: {test: drops_out}, says: "has no training mode",
      fix: "Export the model in evaluation mode."}
   - {id: batchnorm-training, ops: [BatchNormalization], when: {is: {training_mode: [1]}}, says: "has no training mode",

@@ -177,6 +177,15 @@ def test_what_builds_and_is_wrong_is_a_warning_that_adapt_mends(tmp_path):
     assert (report.accepted, report.needs_adapting) == (True, True)
 
 
+def test_a_dropout_that_would_rename_an_input_is_a_warning_in_the_releases_that_do(tmp_path):
+    first = one_node("Dropout", 9, IMAGE, outputs=2)
+    later = from_text("g (float[2,3] x) => (float[2,3] y) { a = Relu(x) y, mask = Dropout(a) }")
+    warned = [each for each in (TRT_7_1, TRT_8_0, TRT_8_5, TRT_8_6) if check(first, each, tmp_path).needs_adapting]
+    assert warned == [TRT_8_0, TRT_8_5]
+    assert ids(check(first, TRT_8_2, tmp_path)) == {"dropout-renames-input"}
+    assert ids(check(later, TRT_8_2, tmp_path)) == set()
+
+
 def test_a_wrong_shape_is_an_error_once_a_later_node_no_longer_fits_it(tmp_path):
     text = """g (float[1,4,2,2] x) => (float[] y) <int64[2] axes = {2, 3}, int64[2] s = {1, 4}> {
         m = ReduceMean(x, axes) %s }"""

@@ -80,6 +80,10 @@ def quantizes_asymmetrically(node: Node) -> bool:
     return stored.dtype in ("uint8", "int16", "uint16") or bool(np.any(node.constant("zero_point", 2, 0)))
 
 
+def reads_an_input(node: Node) -> bool:
+    return node[0].made_by == "input"
+
+
 def drops_out(node: Node) -> bool:
     return bool(node.constant("training_mode", 2, False))
 

@@ -19,7 +19,7 @@ def _weights(shape, user, position, random):
 
 
 def with_random_weights(name):
-    """Each ConstantOfShape stays, for `adapt` to fold, and is multiplied by noise. The output is the logits."""
+    """Each ConstantOfShape stays, so the weights are computed, and is multiplied by noise. The output is the logits."""
     model, random = onnx.load(FOLDER / f"light_{name}.onnx"), np.random.default_rng(0)
     graph = model.graph
     shapes = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}

@@ -11,6 +11,8 @@ from tests.models.graphs import Input, fed, floats, ints, one_node, tensor, weig
 IMAGE = tensor(1, 3, 6, 8)
 EMPTY = np.zeros(0, np.float32)
 CASES = {}
+# Random inputs make these wrap around, which a wider type does not. `adapt` refuses them, as it should.
+WRAP_AROUND = {"Add-14 uint8[2,3] uint8[2,3]", "Cast-13 float32[1,3] to=2", "Cast-13 uint8[1,3] to=3"}
 
 
 def case(op, opset, *inputs, **attributes):

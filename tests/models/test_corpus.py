@@ -17,8 +17,6 @@ from tests.models.judging import RTX, TRT_7_1, TRT_8_2, TRT_8_5, adapt, check
 from tests.support.tools import check_run
 
 HERE = Path(__file__).parent
-# Random inputs make these wrap around, which a wider type does not. The comparison refuses them, as it should.
-WRAP_AROUND = {"Add-14 uint8[2,3] uint8[2,3]", "Cast-13 float32[1,3] to=2", "Cast-13 uint8[1,3] to=3"}
 
 
 def predicted(name, target, folder):
@@ -30,7 +28,7 @@ def predicted(name, target, folder):
 
 
 def test_the_8_5_table_agrees_with_what_tensorrt_8_5_did_on_a_gpu(tmp_path):
-    """A record is `refused`; `right` or `wrong` beside onnxruntime; or `built` if there was nothing to compare."""
+    """A record is `refused`; `right` or `wrong` (in numbers or names); or `built` if there was nothing to compare."""
     records = json.loads((HERE / "verdicts/tensorrt-8.5.2.2.json").read_text())["verdicts"]
     verdicts = {name: predicted(name, TRT_8_5, tmp_path) for name in records}
     agreeing = {"built": ("right", "wrong")}
@@ -67,5 +65,5 @@ def test_what_check_calls_mendable_adapt_mends(tmp_path, target):
             assert (after.accepted, after.needs_adapting) == (True, False), name
             onnx.shape_inference.infer_shapes(adapted, check_type=True, strict_mode=True)
             mended += 1
-    assert refused <= WRAP_AROUND
+    assert refused <= corpus.WRAP_AROUND
     assert mended > 80

@@ -1,10 +1,11 @@
 """Whole networks, adapted for a Nano, on this machine's GPU and TensorRT.
 
-Each takes minutes to build, and builders that share a GPU slow each other down, so run one at a time.
+Each takes minutes to build (DenseNet, 17), and builders that share a GPU slow each other down: run at most five.
 """
 
 import json
 import shutil
+from itertools import product
 
 import numpy as np
 import onnx
@@ -13,14 +14,22 @@ import pytest
 
 from tests.models import architectures
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+pytestmark = [
+    pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU"),
+    pytest.mark.timeout(3600),
+]
 
 PIPELINE = """
 name: network
 version: 1
 targets: [local]
 models:
-  network: {file: adapted.onnx, adapt: no, smoke: {inputs: inputs.npz, expected: expected.npz}}
+  network:
+    file: adapted.onnx
+    adapt: no
+    precision: PRECISION
+    tactic_sources: cublas  # the others only add kernels to time
+    smoke: {inputs: inputs.npz, expected: expected.npz}
 """
 
 
@@ -28,14 +37,14 @@ models:
 def verdict_of(jetfarm, tmp_path):
     """The smoke test of original.onnx once it is adapted, against onnxruntime's outputs of the original."""
 
-    def run(image):
+    def run(image, precision="fp32"):
         session = onnxruntime.InferenceSession(tmp_path / "original.onnx", providers=["CPUExecutionProvider"])
         inputs = {session.get_inputs()[0].name: image}
         expected = dict(zip((each.name for each in session.get_outputs()), session.run(None, inputs), strict=True))
         assert all(np.isfinite(output).all() and output.std() > 0 for output in expected.values())
         np.savez(tmp_path / "inputs.npz", **inputs)
         np.savez(tmp_path / "expected.npz", **expected)
-        (tmp_path / "pipeline.yaml").write_text(PIPELINE)
+        (tmp_path / "pipeline.yaml").write_text(PIPELINE.replace("PRECISION", precision))
         jetfarm("adapt", "original.onnx", "--target", "nano-jp4.6.1", "--out", "adapted.onnx")
         jetfarm("check", "adapted.onnx", "--target", "nano-jp4.6.1")
         (cell,) = json.loads(jetfarm("smoke", "pipeline.yaml", "--json").stdout)["cells"]
@@ -44,12 +53,19 @@ def verdict_of(jetfarm, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", ["detector", "mobilenet_v3", "segmentation", "vit"])
-def test_a_pytorch_export_computes_the_same_once_adapted(verdict_of, tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "precision"),
+    [
+        ("detector", "fp32"),
+        ("segmentation", "fp32"),
+        *product(("mobilenet_v3", "vit"), ("fp32", "fp16")),
+    ],
+)
+def test_a_pytorch_export_computes_the_same_once_adapted(verdict_of, tmp_path, name, precision):
     pytest.importorskip("torchvision")
     from tests.models.exports import export
 
-    assert verdict_of(export(name, tmp_path / "original.onnx")) == ("passed", "")
+    assert verdict_of(export(name, tmp_path / "original.onnx"), precision) == ("passed", "")
 
 
 @pytest.mark.parametrize("name", architectures.NAMES)

@@ -103,6 +103,10 @@ limits:
   - {id: move-bool, ops: [DepthToSpace, SpaceToDepth, Pad], until: "10.0", when: {takes: [bool]},
      says: "cannot move BOOL tensors"}
   - {id: move-bool, ops: [Trilu], until: "10.0", when: {takes: [bool]}, says: "cannot move BOOL tensors"}
+  # 8.5 fails if a Gather or a reduction follows, even behind a Cast, and builds if a Transpose or a TopK does.
+  - {id: reshape-bool-dynamic, ops: [Flatten, Reshape], since: "8.0", until: "8.6", severity: unknown, avoid: true,
+     when: {takes: [bool], test: merges_dynamic_axis},
+     says: "may find no format for merging a dynamic axis of a BOOL tensor with another, depending on what follows"}
   - {id: concat-type, ops: [Concat], until: "7.0", when: {takes: [int32, int64]}, says: "cannot concatenate integers"}
   - {id: clip-type, ops: [Clip], until: "8.2", when: {takes: [int32, int64]}, says: "clips only floating-point tensors"}
   - {id: clip-half, ops: [Clip], since: "8.2", until: "8.5", when: {takes: [float16], computed: [1, 2]},
@@ -474,11 +478,14 @@ limits:
 
   # FP16.
   - {id: fp16-squares, ops: [ReduceMean, ReduceSum], severity: fp16, when: {test: is_squared},
-     says: &squares "sums squares here, as in a decomposed LayerNorm; in FP16 they overflow once a value passes 256"}
+     says: &squares "sums squares here, as in a decomposed LayerNorm; in FP16 they overflow once a value passes 256",
+     fix: &whole 'If you build in FP16, smoke-test with real inputs. If that fails, put each whole normalization in
+       `fp32_layers`, with a pattern such as "*layer_norm*": the sum alone is not enough.'}
   - {id: fp16-squares, ops: [LpNormalization, MeanVarianceNormalization, ReduceL2, ReduceSumSquare], severity: fp16,
-     says: *squares}
-  - {id: fp16-squares, ops: [LayerNormalization], until: "8.6", severity: fp16, says: *squares}
-  - {id: fp16-squares, ops: [InstanceNormalization], until: "10.0", severity: fp16, inferred: true, says: *squares}
+     says: *squares, fix: *whole}
+  - {id: fp16-squares, ops: [LayerNormalization], until: "8.6", severity: fp16, says: *squares, fix: *whole}
+  - {id: fp16-squares, ops: [InstanceNormalization], until: "10.0", severity: fp16, inferred: true, says: *squares,
+     fix: *whole}
   - {id: fp16-exp, ops: [ReduceLogSumExp], severity: fp16,
      says: "takes the exponential without subtracting the maximum; in FP16 it overflows once a value passes 11"}
   - {id: fp16-constant, ops: [Add, Div, Mul, Sub, Where], severity: fp16, when: {test: constant_beyond_half},

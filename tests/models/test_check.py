@@ -186,6 +186,35 @@ def test_a_dropout_that_would_rename_an_input_is_a_warning_in_the_releases_that_
     assert ids(check(later, TRT_8_2, tmp_path)) == set()
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "built"),
+    [
+        (("n", "m"), (-1, 1), False),
+        (("n", "m"), (-1,), False),
+        (("n", 4), (-1, 1), False),
+        (("n", 4), (-1,), False),
+        ((2, 4), (-1, 1), True),
+        (("n", "m"), (0, 0, 1), True),
+        (("n", "m"), (0, -1), True),
+        (("n", 4), (0, -1), True),
+        (("n", 4), (0, 2, 2), True),
+        (("n", 4), (-1, 2, 2), True),
+        (("n", 4), (-1, 4, 1), True),
+    ],
+)
+def test_a_reshape_of_a_mask_is_in_doubt_where_8_5_did_not_build_it_before_a_gather(tmp_path, before, after, built):
+    report = check(one_node("Reshape", 13, tensor(*before, dtype="bool"), ints(*after)), TRT_8_5, tmp_path)
+    assert (report.verdict, report.needs_adapting) == (("accepted", False) if built else ("unknown", True))
+
+
+def test_each_fault_names_its_own_remedy_when_the_model_is_also_lowered(tmp_path):
+    text = """g (float[1,1,4,4] x) => (float[] y) <float[1,1,1,1] w = {2}, int64[1] axes = {1}> {
+        kernel = Neg(w) c = Conv(x, kernel) y = ReduceMean(c, axes) }"""
+    report = check(from_text(text, 22), TRT_8_2, tmp_path)
+    assert finding(report, "conv-weights").fix == "`jetfarm adapt` folds the constants."
+    assert finding(report, "axes-input-ignored").fix == "`jetfarm adapt` lowers the model to opset 13."
+
+
 def test_a_wrong_shape_is_an_error_once_a_later_node_no_longer_fits_it(tmp_path):
     text = """g (float[1,4,2,2] x) => (float[] y) <int64[2] axes = {2, 3}, int64[2] s = {1, 4}> {
         m = ReduceMean(x, axes) %s }"""

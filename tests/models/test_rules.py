@@ -111,6 +111,7 @@ EXAMPLES = {
     "affine_grid": (TRT_8_2, one_node("AffineGrid", 20, tensor(2, 2, 3), ints(2, 3, 4, 5))),
     "plain_cast": (TRT_8_2, one_node("CastLike", 15, IMAGE, tensor(1, dtype="float16"))),
     "exponent_like_base": (TRT_8_2, one_node("Pow", 15, IMAGE, ints(3))),
+    "truths_as_integers": (TRT_8_5, one_node("Reshape", 14, tensor("n", "m", dtype="bool"), ints(-1, 1))),
     "in_another_type": (TRT_8_2, one_node("Gather", 13, TRUTHS, ints(3, 0))),
     "onnx_definition": (TRT_8_2, one_node("Attention", 23, *[tensor(1, 2, 4, 8)] * 3, is_causal=1)),
     "grid_sample_before_20": (TRT_8_5, one_node("GridSample", 20, IMAGE, tensor(1, 4, 5, 2), mode="linear")),

@@ -11,6 +11,7 @@ from jetfarm.catalog.model import Target
 from jetfarm.models.advice import upgrade_advice
 from jetfarm.models.context import Context
 from jetfarm.models.findings import CheckReport, Finding, Severity
+from jetfarm.models.onnx.conditions import holds
 from jetfarm.models.onnx.graph import QUANTIZERS, NeedsShapes, Node
 from jetfarm.models.onnx.judge import Judge
 from jetfarm.models.onnx.misreading import first_misfit
@@ -80,7 +81,7 @@ def _groups(survey: Survey, judge: Judge) -> list[_Group]:
             elif not fault.mend and node in plan.failures:
                 group.reasons.append(plan.failures[node])
             elif judge.is_obstacle(fault):
-                group.remedies[_MENDS.get(fault.mend) or _remedy(node, plan, survey)] = None
+                group.remedies[_MENDS.get(fault.mend) or _remedy(node, fault, plan, survey)] = None
     return list(groups.values())
 
 
@@ -92,12 +93,15 @@ def _escalate(groups: list[_Group], misfit: Callable[[frozenset[tuple[str, Limit
         group.fault = replace(group.fault, severity="error", says=says)
 
 
-def _remedy(node: Node, plan: Plan, survey: Survey) -> str:
+def _remedy(node: Node, fault: Limit, plan: Plan, survey: Survey) -> str:
     if node not in plan.replacements:
         return "replaces the type" if plan.opset == survey.opset else f"lowers the model to opset {plan.opset}"
-    if (summary := plan.replacements[node].summary) == earlier_opset.summary:
+    replacement = plan.replacements[node]
+    if replacement.summary not in ("", earlier_opset.summary):
+        return f"replaces it by {replacement.summary}"
+    if replacement.summary and holds(fault.when, replace(node, inputs=replacement.inputs)):  # which are folded
         return f"lowers the model to opset {plan.opset}"
-    return f"replaces it by {summary}" if summary else "folds the constants"
+    return "folds the constants"
 
 
 def _finding(group: _Group, support: Support, target: Target, context: Context) -> Finding:

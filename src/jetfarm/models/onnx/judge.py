@@ -35,7 +35,7 @@ class Judge:
         return [fault for fault in self.faults(node) if self.is_obstacle(fault)]
 
     def is_obstacle(self, fault: Limit) -> bool:
-        wanted = fault.severity in ("error", "warning") or bool(fault.mend)
+        wanted = fault.severity in ("error", "warning") or fault.avoid or bool(fault.mend)
         return wanted and not is_ignored(fault.id, self.context.ignore)
 
     def _as_plugin(self, node: Node) -> Iterator[Limit]:

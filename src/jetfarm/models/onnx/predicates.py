@@ -1,6 +1,7 @@
 """What a limit's `test` can name: each public function here, which asks one thing of a node."""
 
 import re
+from math import prod
 
 import numpy as np
 
@@ -189,6 +190,12 @@ def shape_is_partial(node: Node) -> bool:
 
 def flatten_is_skipped(node: Node) -> bool:
     return node[0].rank < 2 or (node[0].rank == 2 and node[0].axis(node.attribute("axis")) != 1)
+
+
+def merges_dynamic_axis(node: Node) -> bool:
+    """With another axis, so that the result has a size which is a product, known only at run time."""
+    before, after = node[0].shape or (), node.outputs[0].shape or ()
+    return -1 in before and (after.count(-1) < before.count(-1) or abs(prod(after)) < abs(prod(before)))
 
 
 def touches_batch_axis(node: Node) -> bool:

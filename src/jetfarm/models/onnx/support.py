@@ -21,6 +21,7 @@ class Limit:
     severity: Gravity = "error"
     when: Mapping[str, Any] = field(default_factory=dict)
     fix: str = ""
+    avoid: bool = False  # adapt rewrites the node, though the fault is only `unknown`
     mend: Mend = ""  # by a change to the whole model
     types: Sequence[str] = ()  # those to replace, for `mend: retype`
     ignores: Sequence[str | int] = ()  # attributes and inputs that the parser skips, so that the shape changes

@@ -76,6 +76,7 @@ class _Limit(Schema):
     fix: str = ""
     inferred: bool = False
     ignores: _Several[Annotated[int | str, Field(union_mode="left_to_right")]] = []
+    avoid: bool = False
     mend: Mend = ""
     types: _Types = []
 

@@ -27,6 +27,14 @@ def exponent_like_base(g: Builder, node: Node) -> Outputs:
     return g("Pow", node[0], g.cast(node[1], node[0].dtype))
 
 
+@rule("Flatten", "Reshape")
+def truths_as_integers(g: Builder, node: Node) -> Outputs:
+    """The same in INT32, between Casts."""
+    if node[0].dtype != "bool" or node.opset > g.opset:
+        raise Declined
+    return g.cast(g(node.op, g.cast(node[0], "int32"), *node.inputs[1:], **settings_of(node)), "bool")
+
+
 @rule(*_FIRST_ONLY, *_ALL, "Pad")
 def in_another_type(g: Builder, node: Node) -> Outputs:
     """The same between Casts: integers as FP32, which is exact up to 2^24, and BOOL as INT32."""

@@ -48,6 +48,20 @@ def gather_elements(g: Builder, node: Node) -> Outputs:
     return g("Gather", g("Reshape", node[0], [-1]), g("Add", offsets, g.constant(starts, node[1].dtype)))
 
 
+@rule("GatherND")
+def gather_nd(g: Builder, node: Node) -> Outputs:
+    """Gather from the tensor with its indexed axes flattened."""
+    if node.attribute("batch_dims") or node[0].dtype == "bool":  # Casts around it may be enough for BOOL
+        raise Declined
+    sizes, depth = node[0].sizes(), node[1].size(-1)
+    rows = None
+    for axis in range(depth):
+        column = g("Gather", node[1], g.constant(axis, "int64"), axis=node[1].rank - 1)
+        index = _from_front(g, column, sizes[axis])
+        rows = index if rows is None else g("Add", g("Mul", rows, sizes[axis]), index)
+    return g("Gather", g("Reshape", node[0], [-1, *sizes[depth:]]), rows)
+
+
 @rule("ArgMax", "ArgMin")
 def last_extreme(g: Builder, node: Node) -> Outputs:
     """The same on the reversed axis, counted from its end."""

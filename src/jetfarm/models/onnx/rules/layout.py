@@ -104,5 +104,13 @@ def pad_by_pieces(g: Builder, node: Node) -> Outputs:
     return x
 
 
+@rule("Pad")
+def pad_without_empty_inputs(g: Builder, node: Node) -> Outputs:
+    """Pad without the inputs that are left out."""
+    if len(node.inputs) < 3 or any(node.inputs[2:]):
+        raise Declined
+    return g("Pad", node[0], pads=node[1], mode=node.attribute("mode"))
+
+
 def _fill(node: Node) -> float:
     return float(prod(np.ravel(node.constant("value", 2, 0))))

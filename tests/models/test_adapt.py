@@ -251,6 +251,14 @@ def test_a_model_that_cannot_be_run_here_can_have_its_shapes_fixed_but_not_be_re
         adapt(from_text(text % "HardSwish", 14), TRT_8_2, tmp_path, **options)
 
 
+def test_a_model_that_cannot_be_run_here_and_is_only_in_doubt_is_left_as_it_is(tmp_path):
+    model = from_text("""g (bool[n,4] x) => (float[m] y) <int64[1] flat = {-1}> {
+        mask = Reshape(x, flat) a = Deform(mask) y = Relu(a) }""")
+    result, adapted = adapt(model, TRT_8_2, tmp_path, creators=["Deform"])
+    assert (adapted, result.rewrites) == (model, ())
+    assert "reshape-bool-dynamic" in {each.id for each in result.findings}
+
+
 def test_a_random_node_does_not_stop_the_comparison(tmp_path):
     model = from_text("g (float[2,8] x) => (float[2,8] y) { r = RandomUniformLike(x) y = HardSwish(r) }", 14)
     assert ops(adapt(model, TRT_8_2, tmp_path)[1]) == ["RandomUniformLike", "HardSigmoid", "Mul"]

@@ -10,7 +10,7 @@ from jetfarm.errors import CheckError, UsageError
 from jetfarm.files import atomic_path, copy_atomic, write_atomic
 from jetfarm.models.arrays import shape_text, with_shapes
 from jetfarm.models.context import Context, Shapes
-from jetfarm.models.findings import Adaptation, CheckReport, NoReference, overridden
+from jetfarm.models.findings import Adaptation, CheckReport, NoReference, Severity, overridden
 from jetfarm.models.onnx.check import check_proto
 from jetfarm.models.onnx.file import fits_one_file, load_weights, read_model
 from jetfarm.models.onnx.graph import MALFORMED
@@ -33,17 +33,22 @@ def adapt_file(model: ModelFile, target: Target, context: Context, out: Path, re
             result = _rewrite(original, model, target, replace(context, shapes=shapes), out, report)
             return result.model_copy(update={"rewrites": notes + result.rewrites})
         except NoReference as reason:
-            if verdict.needs_adapting:
+            if _mends_a_known_fault(verdict):
                 raise CheckError(
                     f"{model.path}: the adapted model could not be compared with it: {reason.message}",
                     "Check that the model runs in onnxruntime, with the shapes that you give. Nothing was written.",
                 ) from reason
             # Declaring the inputs' shapes changes no node, so it needs no comparison.
-            report.warn(f"{model.path.name}: its constants were not folded, since {reason.message}")
+            report.warn(f"{model.path.name}: no node was rewritten or folded, since {reason.message}")
             original = read_model(model.path)
     _insist(verdict, model.path)
     _copy(original, model, shapes, out)
     return Adaptation(rewrites=notes, plugins=verdict.plugins, findings=verdict.findings)
+
+
+def _mends_a_known_fault(verdict: CheckReport) -> bool:
+    """A model that is only in doubt may well build as it is."""
+    return any(each.mendable and not each.ignored and each.severity != Severity.UNKNOWN for each in verdict.findings)
 
 
 def _rewrite(

@@ -1,7 +1,6 @@
 """The library on this machine's GPU and TensorRT 8, through the `local` target."""
 
 import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -18,8 +17,9 @@ from jetfarm.toolchain.provide import provide_toolchain
 from jetfarm.toolchain.recipe import ToolchainOptions, choose_recipe
 from tests.kit import host
 from tests.kit.gpu_engines import engines_of
+from tests.support.tools import needs_gpu
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+pytestmark = needs_gpu
 
 
 def test_every_layer_matches_its_reference_in_an_engine_that_was_reloaded(tmp_path):

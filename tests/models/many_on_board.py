@@ -1,7 +1,6 @@
 """A job that builds and runs many small models with the agent's own jobs. One process pays TensorRT's start once."""
 
 import os
-import time
 
 from jetfarm_agent import engine_build, engine_run
 
@@ -9,7 +8,7 @@ from jetfarm_agent import engine_build, engine_run
 def main(request):
     home, results = os.getcwd(), {}
     for folder, steps in request.items():
-        print("[model]", folder, time.strftime("%X"), flush=True)
+        print("[model]", folder, flush=True)
         os.makedirs(os.path.join(home, "out", folder))
         os.chdir(os.path.join(home, folder))
         os.symlink(os.path.join(home, "out", folder), "out")

@@ -1,15 +1,14 @@
 """The corpus, adapted for a Nano, on this machine's GPU and TensorRT."""
 
-import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from jetfarm.catalog.load import load_catalog
 from jetfarm.devices.jobs import Job, run_job
 from jetfarm.devices.local import local_device
 from jetfarm.engines.request import as_built, build_request
+from jetfarm.engines.run import read_outputs
 from jetfarm.engines.settings import EngineSettings
 from jetfarm.engines.validate import api_of, as_installed
 from jetfarm.errors import CheckError
@@ -20,8 +19,9 @@ from jetfarm.models.onnx.runtime import run_model
 from jetfarm.models.onnx.survey import model_inputs
 from tests.models import corpus
 from tests.models.judging import TRT_8_2, adapt, check, ids
+from tests.support.tools import needs_gpu
 
-pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+pytestmark = needs_gpu
 
 SCRIPT = Path(__file__).with_name("many_on_board.py")
 SHARES = 4  # a crash loses one of them, and pytest-xdist can run them side by side
@@ -57,12 +57,8 @@ def stage(name, folder, api):
 
 
 def fault(name, result, folder):
-    if "outputs" not in result:
+    if (outputs := read_outputs(result, folder)) is None:
         return result
-    outputs = {
-        each["name"]: np.fromfile(folder / each["file"], each["dtype"]).reshape(each["shape"])
-        for each in result["outputs"]
-    }
     try:
         largest_error(run_model(corpus.build(name), [], inputs_of(name)), outputs)
     except CheckError as error:

@@ -4,7 +4,6 @@ Each takes minutes to build (DenseNet, 17), and builders that share a GPU slow e
 """
 
 import json
-import shutil
 from itertools import product
 
 import numpy as np
@@ -13,11 +12,9 @@ import onnxruntime
 import pytest
 
 from tests.models import architectures
+from tests.support.tools import needs_gpu
 
-pytestmark = [
-    pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU"),
-    pytest.mark.timeout(3600),
-]
+pytestmark = [needs_gpu, pytest.mark.timeout(3600)]
 
 PIPELINE = """
 name: network

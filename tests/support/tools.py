@@ -10,6 +10,8 @@ import pytest
 from jetfarm.files import digest_of, file_lock, remove
 from jetfarm.project import cache_dir
 
+needs_gpu = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
+
 
 def unavailable(reason):
     """Skip on a developer's machine; CI must have everything."""

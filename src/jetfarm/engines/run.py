@@ -110,14 +110,14 @@ def run_engine(
         job = Job("engine_run", request, files, f"a {log.stem} run", log.name, scratch_bytes=written)
         done = run_job(device, job, log.parent, report)
     result = done.result or {}
-    outputs = _outputs(result, log.parent)
+    outputs = read_outputs(result, log.parent)
     for name in done.outputs:
         remove(log.parent / name)
     latency = latency_when_built(record) if result.get("untimed") else latency_of(result)
     return Run(done, result, outputs, latency, tuple(request["outputs"]))
 
 
-def _outputs(result: Mapping[str, Any], folder: Path) -> Arrays | None:
+def read_outputs(result: Mapping[str, Any], folder: Path) -> Arrays | None:
     if "outputs_json" in result:
         with suppress(ValueError):  # it prints 8-bit values as characters
             return read_exported((folder / "outputs.json").read_text(errors="replace"))

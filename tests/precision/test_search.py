@@ -72,6 +72,15 @@ def test_an_overflow_that_spoils_one_place_in_thousands_is_repaired_though_withi
     assert search(net.model(net.norm("norm", "x")), samples).fp32_nodes == ("norm/square", "norm/variance")
 
 
+def test_an_overflow_too_rare_to_move_the_average_is_repaired_since_the_smoke_test_sees_it(search):
+    """As in GPT-2, whose first token has one huge channel, which the next layer weighs little."""
+    net = planted.Planted(64, 32)
+    samples, gains = np.random.default_rng(0).standard_normal((1, 64, 32, 32), np.float32), np.ones((64, 1, 1))
+    samples[0, 0, 0, 0], gains[0] = 300, 0.02
+    model = net.model(net.add("Mul", "gain", net.norm("norm", "x"), gains))
+    assert search(model, samples).fp32_nodes == ("norm/square", "norm/variance")
+
+
 def test_an_overflow_that_does_no_harm_is_left_in_fp16(search):
     net = planted.Planted(16, 8)
     gate = net.add("Sigmoid", "gate", net.add("Mul", "sharpen", net.add("Add", "positive", "x", 10.0), 3e4))

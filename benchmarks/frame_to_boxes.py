@@ -181,7 +181,7 @@ def compare(torch, cv2, scratch):
 
 
 def measure(scratch):
-    torch = torch_on_gpu()
+    torch, _ = torch_on_gpu()
     try:
         import cv2
     except ImportError:

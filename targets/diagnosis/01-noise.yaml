@@ -21,6 +21,31 @@ messages:
     match: Missing scale and zero-point for tensor
     examples: ["[W] [TRT] Missing scale and zero-point for tensor output0, expect fall back to non-int8 implementation"]
     cause: The build is in INT8, and a tensor has no scale.
+  - id: calibrating
+    kind: context
+    match: Starting Calibration
+    examples: ['[TensorRT] INFO: Starting Calibration.']
+    cause: An INT8 calibration has begun.
+  - id: torch-running
+    kind: context
+    match: Fusing layers|torch[- ][\d.]+(?:\+cpu)? CPU
+    examples: ['Fusing layers...']
+    cause: torch has been imported, and runs a model.
+  - id: image-building
+    kind: context
+    match: '^Step \d+/\d+ : |The command ''/bin/sh -c|process \"/bin/sh -c'
+    examples: ['Step 7/20 : RUN make']
+    cause: The log is of `docker build`.
+  - id: no-egl-display
+    kind: context
+    match: Could not get EGL display connection|^No EGL Display
+    examples: ['nvbuf_utils: Could not get EGL display connection']
+    cause: EGL found no display.
+  - id: class-unknown
+    kind: context
+    match: has object with unknown class
+    examples: ['warning - image 103721 has object with unknown class ''fifty''']
+    cause: A label's class is not in labels.txt.
   - id: own-note
     kind: harmless
     match: ^\[jetfarm\] (?:using trtexec|\$ ).*
@@ -43,6 +68,12 @@ messages:
     match: "Could not (?:load dynamic library|dlopen library) '\\S+'; dlerror: \\S+ cannot open shared object file|Unable to register cu\\w+ factory|could not open file to read NUMA node"
     examples: ["W tensorflow/stream_executor/platform/default/dso_loader.cc:55] Could not load dynamic library 'libnvinfer.so.6'; dlerror: libnvinfer.so.6: cannot open shared object file: No such file or directory"]
     cause: TensorFlow looks for optional libraries.
+  - id: torchvision-foreign
+    kind: note
+    match: Failed to load image Python extension.{0,300}undefined symbol.*
+    examples: ['UserWarning: Failed to load image Python extension: ''torchvision/image.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs''']
+    cause: torchvision was built for another torch, so its operators, such as nms, will not load either.
+    fix: Install the torchvision that belongs to this torch, or build it from source.
   - id: torchvision-images
     kind: harmless
     match: Failed to load image Python extension.*
@@ -77,8 +108,8 @@ messages:
     fix: Export to ONNX in place of torch2trt, and run `jetfarm check MODEL --target {target}`.
   - id: provider-fallback
     kind: note
-    match: Failed to create (?:Tensorrt|CUDA)ExecutionProvider|Specified provider '\w+' is not in available
-    examples: ["[W:onnxruntime:Default, onnxruntime_pybind_state.cc:552 CreateExecutionProviderInstance] Failed to create TensorrtExecutionProvider."]
+    match: Specified provider '\w+' is not in available
+    examples: ['UserWarning: Specified provider ''CUDAExecutionProvider'' is not in available provider names.']
     cause: onnxruntime could not use the provider that was asked for, and runs on a slower one.
     fix: Install NVIDIA's onnxruntime-gpu wheel for this JetPack, and remove the package onnxruntime.
   - id: int64-weights

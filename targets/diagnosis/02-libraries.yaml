@@ -20,6 +20,12 @@ messages:
     fix: Install nvidia-l4t-dla-compiler on the board, and run a container with --runtime nvidia.
     fix_before:
       10.0: It comes with the board's L4T. Run a container on the board with --runtime nvidia; in `docker build`, make that the default runtime.
+  - id: library-in-docker-build
+    match: '(?P<library>lib(?:nv|cu)\w+\.so[\d.]*): (?:cannot open shared object file|file too short)'
+    examples: ['ImportError: libnvToolsExt.so.1: cannot open shared object file: No such file or directory']
+    cause: '{library} is absent or empty in `docker build`. It comes from the board through NVIDIA''s runtime, or the base image is for another JetPack.'
+    fix: 'Set "default-runtime": "nvidia" in /etc/docker/daemon.json, restart Docker, and use a base image for the board''s L4T.'
+    with: image-building
   - id: torch-needs-library
     match: '(?P<library>lib(?:cusparseLt|cudss|openblas|mpi_cxx|mpi|omp)\.so[\d.]*): cannot open shared object file'
     examples: ['ImportError: libcusparseLt.so.0: cannot open shared object file: No such file or directory']
@@ -48,11 +54,16 @@ messages:
     examples: ["version `GLIBCXX_3.4.29' not found (required by /usr/lib/aarch64-linux-gnu/nvidia/libnvdla_compiler.so)"]
     cause: The board's own drivers need {version}, and were mounted into a container of an older L4T.
     fix: Use the image of exactly the board's L4T, or run outside the container.
+  - id: wheel-too-new
+    match: version .(?P<version>(?:GLIBC|CXXABI)\w*_[\d.]+). not found \(required by \S*-packages/(?P<name>\w+)
+    examples: ['version `GLIBCXX_3.4.29'' not found (required by /usr/lib/python3/dist-packages/onnxruntime/capi/state.so)']
+    cause: The package {name} needs {version}. It was built on a newer system, or an older libstdc++, such as conda's, was loaded.
+    fix: Install a wheel made for this JetPack, often an older release. In conda, update libstdcxx-ng.
   - id: libc-too-new
     match: version .(?P<version>(?:GLIBC|CXXABI)\w*_[\d.]+). not found
     examples: ["/lib/aarch64-linux-gnu/libm.so.6: version `GLIBC_2.29' not found"]
     cause: The library was built on a newer system than the board's, which has no {version}.
-    fix: "`jetfarm build --target {target}` compiles against the board's own system libraries."
+    fix: Use a build for this JetPack. `jetfarm build --target {target}` compiles against the board's own system libraries.
   - id: symbol-version
     match: symbol (?P<symbol>\w+),? version \S+ not defined in file (?P<name>\S+) with link time reference
     examples: ["symbol cublasLtGetStatusString, version libcublasLt.so.11 not defined in file libcublasLt.so.11 with link time reference"]
@@ -78,11 +89,16 @@ messages:
     examples: ['ImportError: libnvcudla.so: undefined symbol: _ZN5nvdla8IRuntime22registerTaskStatisticsE15NvDlaMemDescRec']
     cause: The board's own drivers lack {symbol}. They are of another L4T than the TensorRT or CUDA that calls them.
     fix: Use the container image and the packages of exactly the board's L4T.
+  - id: tensorrt-libraries-mixed
+    match: '(?P<library>(?:libnv(?:onnxparser|infer\w*|parsers)|tensorrt)\.so[\d.]*): undefined symbol: (?P<symbol>\w+)'
+    examples: ['ImportError: libnvonnxparser.so.8: undefined symbol: getBuilderPluginRegistry']
+    cause: '{library} needs {symbol}, and the TensorRT or CUDA library that was loaded with it is of another release.'
+    fix: Keep one TensorRT, the same as the Python package's, on LD_LIBRARY_PATH. `ldd` shows which is found.
   - id: undefined-symbol
     match: "undefined symbol: (?P<symbol>\\w+)"
     examples: ["OSError: build/libmyplugins.so: undefined symbol: _ZN2cv6String10deallocateEv"]
-    cause: The library needs {symbol}, and nothing that it links provides that.
-    fix: Link what defines it, or remove the stray include (often OpenCV's). `jetfarm inspect LIBRARY --target {target}` demangles it.
+    cause: The library needs {symbol}. What defines it is not linked, or another version of that was loaded.
+    fix: Link what defines it, in the version of the headers, or remove the stray include (often OpenCV's). `jetfarm inspect LIBRARY --target {target}` demangles it.
   - id: hollow-library
     match: '(?P<library>lib(?:nv|cu|myelin)[\w.+-]*): file too short'
     examples: ["ImportError: /usr/lib/aarch64-linux-gnu/libnvinfer.so.7: file too short"]
@@ -117,18 +133,23 @@ messages:
       - '/usr/bin/ld:lib/libspconv.so: file format not recognized; treating as linker script'
     cause: '{library} is no library for this machine. It may be a Git LFS pointer, a damaged copy, or built for another system.'
     fix: Run `git lfs pull`, or copy it again. `jetfarm inspect LIBRARY --target {target}` says what it is.
+  - id: path-with-spaces
+    match: 'Could not open lib: (?P<library>\S+) {2,},'
+    examples: ['ERROR: Could not open lib: /app/libparser.so   , error string: /app/libparser.so   : cannot open shared object file']
+    cause: The path of {library} ends in spaces, which DeepStream takes as part of it.
+    fix: Remove them from custom-lib-path.
   - id: library-not-opened
     match: "(?<![\\w.+-])(?P<library>[\\w.+-]+): cannot open shared object file"
     examples: ["OSError: weights/libmyplugins.so: cannot open shared object file: No such file or directory"]
     cause: "{library} is missing. The loader says the same of a file that is there but was built for another CPU, such as x86-64."
     fix: Install or build it, and check its path and LD_LIBRARY_PATH. If it is there, `jetfarm inspect LIBRARY --target {target}` says what it was built for.
   - id: library-not-loaded
-    match: "(?:Could not load plugin library|Unable to open library): (?P<library>[^,\\s]+)"
+    match: '(?:Could not load plugin library|Unable to open library|Could not open lib): (?P<library>[^,\s]+)'
     examples:
       - "[E] Could not load plugin library: ./libyolo.so, due to: dlopen failed"
       - "[E] Uncaught exception detected: Unable to open library: ./libyolo.so"
-    cause: "{library} did not load. Up to TensorRT 8.5 trtexec carries on, so later errors follow from this one."
-    fix: "`jetfarm inspect LIBRARY --target {target}` says what it needs that the board lacks."
+    cause: '{library} did not load. Later errors may follow from this one, since trtexec up to 8.5 carries on.'
+    fix: Check its path. `jetfarm inspect LIBRARY --target {target}` says what it needs that the board lacks.
   - id: dlopen-failed
     kind: general
     match: 'Failed to dlopen (?P<library>\S+)'

@@ -16,6 +16,12 @@ messages:
     examples: ['ERROR: torch-1.10.0-cp36-cp36m-linux_aarch64.whl is not a supported wheel on this platform.']
     cause: The name of {name} says that it is for another Python or CPU than this pip's, or is not a wheel's full name.
     fix: "Keep the file's original name, and use the pip of the Python that it names: cp36 is 3.6."
+  - id: tensorrt-autoupdate
+    match: requirements? \[.(?P<name>(?:nvidia-)?tensorrt)[^]]*\] not found, attempting AutoUpdate
+    examples: ['requirements: Ultralytics requirement [''tensorrt>7.0.0''] not found, attempting AutoUpdate...']
+    cause: This Python has no TensorRT, and Ultralytics could not install it. pip has none for a Jetson.
+    fix: 'Use JetPack''s: install python3-libnvinfer, and make a virtual environment with --system-site-packages.'
+    with: pip-failed
   - id: no-distribution
     match: (?:satisfies the requirement(?:\sfor)?|No matching distribution found for) (?P<name>[\w.-]+)|Package '(?P<name_2>[\w.-]+)' requires a different Python
     examples: ["ERROR: Could not find a version that satisfies the requirement ultralytics (from versions: none)"]
@@ -75,6 +81,7 @@ messages:
     fix: Check the network, the board's clock, and the index that `pip config list` or PIP_INDEX_URL names.
     survivable: true
     even_as_warning: true
+    transient: true
   - id: build-needs-package
     match: 'No (?P<name>lapack/blas|BLAS/LAPACK) (?:resources|libraries) found|headers or library files could not be found for (?P<name_2>\w+)|Could not find "?(?P<name_3>cmake)"? executable|(?P<name_4>CMake) must be installed|(?P<name_5>libhdf5)\.so: cannot open|library (?P<name_6>mach) has Fortran sources|can''t find (?P<name_7>Rust) compiler|(?P<name_8>Ninja) is required to load C\+\+|invalid command ''bdist_(?P<name_9>wheel)'''
     examples: ['The headers or library files could not be found for jpeg,']

@@ -8,6 +8,11 @@ messages:
       - "NotImplementedError: Could not run 'torchvision::nms' with arguments from the 'CUDA' backend."
     cause: torchvision was not built for this torch, or was built without CUDA.
     fix: Install the torchvision that belongs to NVIDIA's torch wheel for this JetPack, or build it from source.
+  - id: yolo-dla-device
+    match: Invalid CUDA 'device=dla
+    examples: ['ValueError: Invalid CUDA ''device=dla:1'' requested.']
+    cause: Ultralytics took the name of a DLA core for a CUDA device.
+    fix: Upgrade it, and give dla:N only to the export of an engine.
   - id: torch-without-cuda
     match: Torch not compiled with CUDA enabled|Invalid CUDA '(?:--)?device|CUDA unavailable, invalid device|deserialize object on a CUDA device but torch\.cuda\.is_available\(\) is False
     examples:
@@ -31,8 +36,10 @@ messages:
     cause: This torch cannot export an operation of the model, or not at that opset.
     fix: Export with a newer torch on the PC. `jetfarm adapt MODEL --target {target}` then fits the file to the board.
   - id: torch2trt-no-converter
-    match: object has no attribute '_trt'
-    examples: ["AttributeError: 'Tensor' object has no attribute '_trt'"]
+    match: object has no attribute '_trt'|_trt = \w+\._trt$|trt_tensor = torch_output\._trt
+    examples:
+      - 'AttributeError: ''Tensor'' object has no attribute ''_trt'''
+      - 'trt_tensor = torch_output._trt'
     cause: "torch2trt lost track of a tensor: an operation has no converter, or an output is no plain tensor."
     fix: Export to ONNX in place of torch2trt, and run `jetfarm check MODEL --target {target}`.
   - id: torch2trt-version
@@ -53,8 +60,8 @@ messages:
   - id: checkpoint-mismatch
     match: Error\(s\) in loading state_dict|^Used keys:0$|load NONE from pretrained checkpoint
     examples: ["RuntimeError: Error(s) in loading state_dict for TRTModule:"]
-    cause: The weights belong to another network than the one that loads them.
-    fix: Make the model with the same class, variant and number of classes as when it was saved.
+    cause: The weights' names or shapes are not those of the network that loads them. It is another network, or they were saved from DataParallel, with `module.` in front.
+    fix: Make the model with the same class, variant and number of classes as when it was saved, and strip that prefix.
   - id: weights-not-a-model
     match: '''(?:collections\.OrderedDict|dict)'' object (?:has no attribute ''(?:eval|cuda|to|float|half|model|state_dict|parameters|modules)''|is not callable)'
     examples: ['AttributeError: ''collections.OrderedDict'' object has no attribute ''eval''']
@@ -71,7 +78,7 @@ messages:
     cause: The model and its input are not both on the GPU, in the same type.
     fix: Call .cuda() on both, and .half() on both or neither. For an export, give device 0.
   - id: engine-without-header
-    match: "UnicodeDecodeError: 'utf-8' codec can't decode byte"
+    match: 'UnicodeDecodeError: ''utf-8'' codec can''t decode'
     examples: ["UnicodeDecodeError: 'utf-8' codec can't decode byte 0xcd in position 4: invalid continuation byte"]
     cause: Ultralytics expects its own JSON header in front of an engine, and this one has none.
     fix: Export the engine with Ultralytics itself, or upgrade it.
@@ -92,6 +99,12 @@ messages:
     examples: ["Unknown type name '__torch__.torch.classes.tensorrt.Engine':"]
     cause: The file contains a Torch-TensorRT engine, and that library is not loaded.
     fix: Import torch_tensorrt before loading it.
+  - id: torch-tensorrt-operator
+    kind: general
+    match: 'Unsupported operator: (?P<name>\w+::[\w.]+)|Unable to convert node: .{0,200}?(?P<name_2>(?:aten|prim)::\w+)|^- (?P<name_3>(?:aten|prim)::\w+)\S*\(.* -> '
+    examples: ['ERROR: [Torch-TensorRT] - Unsupported operator: aten::linalg_vector_norm(Tensor self) -> Tensor']
+    cause: This Torch-TensorRT has no converter for {name}.
+    fix: Let it fall back to torch (require_full_compilation=False), upgrade it, or export to ONNX and run `jetfarm check MODEL --target {target}`.
   - id: torch-not-distributed
     match: No module named 'torch\._C\._distributed|module 'torch\.distributed' has no attribute|cannot import name '\w+' from 'torch\.distributed'
     examples: ["AttributeError: module 'torch.distributed' has no attribute 'is_initialized'"]
@@ -148,6 +161,12 @@ messages:
     examples: ['ERROR: Unexpected segmentation fault encountered in worker.']
     cause: A worker of torch's DataLoader died, usually for lack of memory or shared memory.
     fix: Use no workers, or run the container with --ipc=host.
+  - id: image-without-boxes
+    match: too many indices for array|(?:attempt to get argmax of|zero-size array)
+    examples: ['IndexError: too many indices for array']
+    cause: A training image has no boxes left, since its classes are not in labels.txt.
+    fix: Add them to labels.txt, or leave such images out.
+    with: class-unknown
   - id: label-range
     match: Assertion .t >= 0 && t < n_classes.? failed|Target \d+ is out of bounds|Label class \d+ exceeds
     examples: ['kernel: Assertion `t >= 0 && t < n_classes` failed.']
@@ -174,6 +193,11 @@ messages:
     examples: ['TypeError: torch.int64 is not supported by tensorrt']
     cause: The converter met a tensor of type {name}, which this TensorRT lacks.
     fix: Use INT32 or FP32, or export to ONNX and run `jetfarm adapt MODEL --target {target}`.
+  - id: weights-type
+    match: Unsupported numpy data type\. Cannot implicitly convert|Could not implicitly convert NumPy data type
+    examples: ['[TensorRT] ERROR: Unsupported numpy data type. Cannot implicitly convert to tensorrt.Weights.']
+    cause: TensorRT was given weights of a type that it lacks, such as INT64 or FP64.
+    fix: Cast them to INT32 or FP32. For torch2trt, call model.eval() first.
   - id: torch2trt-shape
     match: __len__\(\) should return >= 0|# cannot move batch dim
     examples: ['ValueError: __len__() should return >= 0']
@@ -190,6 +214,12 @@ messages:
     examples: ['TypeError: add_constant(): incompatible function arguments. The following argument types are supported:']
     cause: A TensorRT layer was given a value of a type that it does not take. In torch2trt, the converter does not support this form of the operation, or this TensorRT.
     fix: Call model.eval() first, and check the call against this TensorRT's API. Or export to ONNX, and run `jetfarm check MODEL --target {target}`.
+  - id: torch2trt-wrong-values
+    match: cannot convert float (?:infinity|NaN) to integer
+    examples: ['OverflowError: cannot convert float infinity to integer']
+    cause: The engine gives infinity or NaN, and torch2trt had warned of a method that it cannot convert.
+    fix: Export to ONNX in place of torch2trt, and run `jetfarm check MODEL --target {target}`.
+    with: torch2trt-unsupported
   - id: tensor-needs-grad
     kind: general
     match: Can't call numpy\(\) on (?:Tensor|Variable) that requires grad

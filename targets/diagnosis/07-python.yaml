@@ -52,8 +52,8 @@ messages:
     kind: general
     match: No module named '?(?P<package>\w+)\.(?P<name>[\w.]+)
     examples: ["ModuleNotFoundError: No module named 'torch2trt.plugins'"]
-    cause: Python found no {package}.{name}. The package is absent or of another version, or was built without that part.
-    fix: Install the version that the program names, with the options that build that part.
+    cause: Python found no {package}.{name}. The package is of another version, was built without that part, or is hidden by its source folder.
+    fix: Install the version that the program names, with the options that build that part, and start Python outside its checkout.
   - id: import-name
     kind: general
     match: cannot import name '?(?P<name>\w+)
@@ -117,11 +117,16 @@ messages:
     examples: ["ImportError: ERROR: Failed to import module (cannot import name 'GraphDef')"]
     cause: The script or the UFF converter was written for TensorFlow 1, and TensorFlow 2 is installed.
     fix: Use tensorflow.compat.v1 or TensorFlow 1.15, or let `jetfarm convert` make ONNX.
+  - id: tensorflow-without-tensorrt
+    match: (?:Op type not registered|No OpKernel was registered to support Op) \\?'(?:TRTEngineOp|\w*TRTResource\w*|GetCalibrationDataOp)|Tensorflow needs to be built with TensorRT support
+    examples: ['InvalidArgumentError: No OpKernel was registered to support Op ''TRTEngineOp'' used by node TRTEngineOp_0']
+    cause: This TensorFlow cannot run TF-TRT. It was built without TensorRT, has not loaded that part, or sees no GPU.
+    fix: Install NVIDIA's wheel for this JetPack. In TensorFlow 1, import its tensorrt module before loading the graph.
   - id: tensorflow-graph-too-new
-    match: NodeDef mentions attr '\w+' not in Op|Op type not registered '\w+'
+    match: NodeDef mentions attr '\w+' not in Op|Op type not registered \\?'\w+
     examples: ['NotFoundError: Op type not registered ''FusedBatchNormV3'' in binary running on nano.']
     cause: 'The graph has an operation or attribute that this TensorFlow lacks: {found}'
-    fix: Save it with the version that loads it. For TRTEngineOp, import TensorFlow's TensorRT module first.
+    fix: Save it with the version that loads it.
   - id: opencv-installs-mixed
     match: recursion is detected during loading of "cv2"|module 'cv2[\w.]*' has no attribute '(?:DictValue|gapi_wip_gst_GStreamerPipeline|_registerMatType)'
     examples: ["AttributeError: module 'cv2.dnn' has no attribute 'DictValue'"]

@@ -28,8 +28,8 @@ messages:
   - id: not-an-engine
     match: Magic tag does not match|magicTag == \S*MAGIC_TAG failed|magicTagRead == \w+ failed
     examples: ["Serialization Error in verifyHeader: 0 (Magic tag does not match)"]
-    cause: The file is damaged, has another tool's header in front (Ultralytics puts JSON there), or comes from a distant release of TensorRT.
-    fix: "`jetfarm inspect ENGINE` says what it is. Copy it again, or build it again on this board."
+    cause: The file is no engine (an ONNX model, say), is damaged, has another tool's header in front (Ultralytics puts JSON there), or comes from another release of TensorRT.
+    fix: '`jetfarm inspect ENGINE` says what it is. Copy it again, or build it again on this board.'
   - id: plugin-not-shipped
     match: "(?:getPluginCreator could not find plugin|Cannot find plugin):? (?P<name>\\w+)"
     with: plugin-not-deserialized
@@ -64,13 +64,23 @@ messages:
     cause: The engine has no tensor of a name that the program asks for.
     fix: '`jetfarm inspect MODEL` lists the names. Give those to the program.'
     survivable: true
+  - id: batch-too-large
+    match: batchSize <= (?:mEngine\.)?getMaxBatchSize
+    examples: ['Parameter check failed at: executionContext.cpp::execute::475, condition: batchSize > 0 && batchSize <= mEngine.getMaxBatchSize()']
+    cause: The batch given to execute or enqueue is above the engine's maxBatchSize, which is 1 for any engine from ONNX.
+    fix: Run an engine from ONNX with executeV2 or enqueueV2, which take no batch size. Build any other with a larger maxBatchSize.
   - id: shape-outside-profile
-    match: 'profileM(?:in|ax)Dims\.d\[i\]|exceed min ~ max range|does not satisfy any optimization profiles|(?:not equal to|>) max model size (?!\{)|engineDims\.(?:nbDims|d\[i\]) == dim(?:ension)?s\.|condition: satisfyProfile|Static dimension mismatch while setting input shape|batchSize <= (?:mEngine\.)?getMaxBatchSize|AssertionError: \(torch\.Size\(\[[\d, ]+\]\), \(\d|is outside the TensorRT optimization profile'
+    match: 'profileM(?:in|ax)Dims\.d\[i\]|exceed min ~ max range|does not satisfy any optimization profiles|(?:not equal to|>) max model size (?!\{)|engineDims\.(?:nbDims|d\[i\]) == dim(?:ension)?s\.|condition: satisfyProfile|Static dimension mismatch while setting input shape|AssertionError: \(torch\.Size\(\[[\d, ]+\]\), \(\d|is outside the TensorRT optimization profile'
     examples:
       - "Parameter check failed at: executionContext.cpp::validateInputBindings::1831, condition: profileMaxDims.d[i] >= dimensions.d[i]."
       - "AssertionError: input size torch.Size([1, 3, 480, 640]) not equal to max model size (1, 3, 640, 640)"
     cause: An input's shape or batch is not one that the engine was built for.
     fix: Give the engine its own shape, or build it for a range that contains this one ("shapes" in a pipeline).
+  - id: shape-of-output
+    match: 'condition: mEngine\.bindingIsInput\(bindingIndex\)'
+    examples: ['Parameter check failed at: engine.cpp::setBindingDimensions::938, condition: mEngine.bindingIsInput(bindingIndex)']
+    cause: The program sets the shape of an output.
+    fix: Set only the inputs' shapes, and then read the outputs' from the context.
   - id: profile-taken
     match: Profile \d+ has been chosen by another IExecutionContext
     examples: ['[E] [TRT] Profile 0 has been chosen by another IExecutionContext.']
@@ -82,10 +92,12 @@ messages:
     cause: A dynamic engine was run before its context had a profile and every input's shape.
     fix: Give each context a profile of its own, and set each input's shape before running.
   - id: buffer-not-bound
-    match: \|\| bindings\[x\]|bindings\[x\] (?:!= nullptr|\|\|)|profileObliviousBindings\.at|[Aa]ddress is not set for (?:in|out)put tensor|Neither address or allocator is set
-    examples: ["Parameter check failed at: runtime/api/executionContext.cpp::enqueueInternal::342, condition: (mEngine.bindingIsInput(x) && hasZeroVolume(dims)) || bindings[x]"]
+    match: '\|\| bindings\[x\]|bindings\[x\] (?:!= nullptr|\|\|)|profileObliviousBindings\.at|[Aa]ddress is not set for (?:in|out)put tensor|Neither address or allocator is set|ERROR: some argument is NULL|cuTensor Error in executeCutensor: 7\b'
+    examples:
+      - 'Parameter check failed at: runtime/api/executionContext.cpp::enqueueInternal::342, condition: (mEngine.bindingIsInput(x) && hasZeroVolume(dims)) || bindings[x]'
+      - '[TRT]    CUTENSOR ERROR: some argument is NULL'
     cause: An input or output has no GPU buffer.
-    fix: Give every input and output an address, and check that each allocation succeeded.
+    fix: Give every input and output an address, also those that the program does not read, and check that each allocation succeeded.
   - id: foreign-context
     match: invalid resource handle(?! \(error 400)|invalid device context|CUDNN_STATUS_MAPPING_ERROR|context is destroyed
     examples: ["Cuda Error in NCHWToNHWC4: 400 (invalid resource handle)"]
@@ -97,10 +109,16 @@ messages:
     cause: From TensorRT 7 on, an ONNX network needs an explicit batch.
     fix: "Create the network with the flag EXPLICIT_BATCH (trtexec: --explicitBatch)."
   - id: plugin-data
-    match: Assertion .d == a \+ length. failed
+    match: Assertion \W?d == a \+ length\W? failed
     examples: ["python3: yolo_layer.cu:73: YoloLayerPlugin(const void*, size_t): Assertion `d == a + length' failed."]
     cause: The engine was built with another version of the plugin.
     fix: Build the engine again with the library that loads it. A jetfarm release keeps the two together.
+  - id: engine-unreadable
+    kind: general
+    match: 'stdArchiveReader\.cpp::|Error Code 1: Serialization'
+    examples: ['1: [stdArchiveReader.cpp::StdArchiveReaderInitCommon::47] Error Code 1: Serialization (Serialization assertion hardwareLevel failed.)']
+    cause: TensorRT cannot read the engine. It is from another release or GPU, or is damaged.
+    fix: '`jetfarm inspect ENGINE` says what it is. Build it again with the TensorRT that loads it.'
   - id: engine-cut-short
     match: '(?:[Ll]ength|[Ss]ize)(?: specified)? in header does not match|Mismatch between allocated memory size and expected size|header\.size == blobSize|\(blob\) != nullptr|\(size\) > 0|condition: \(?(?:blob|memory)\)? != nullptr|Cannot deserialize with an empty memory buffer|invalid engine cache file size'
     examples: ["Serialization Error in verifyHeader: 0 (Length in header does not match remaining archive length)"]
@@ -126,14 +144,14 @@ messages:
   - id: cuda-after-fork
     match: 'cu\w+ failed ?: (?:initialization error|3\b)|Cannot re-initialize CUDA in forked subprocess|Cuda (?:Error in \w+: 3|Runtime) \(initialization error\)'
     examples: ["pycuda._driver.LogicError: cuDeviceGet failed: initialization error"]
-    cause: CUDA is not initialized in this process, as before cuda.init() or after a fork.
-    fix: Import pycuda.autoinit or call cuda.init() first, and start child processes with spawn.
+    cause: 'CUDA could not start in this process: before cuda.init(), after a fork, or with a second copy of the driver''s library.'
+    fix: Import pycuda.autoinit or call cuda.init() first, start child processes with spawn, and bundle no libcuda with the program.
   - id: copy-size
     kind: general
     match: 'cuMemcpy\w+ failed: invalid argument|Cuda (?:Error in \w+: \d+|Runtime) \(invalid argument\)'
     examples: ["pycuda._driver.LogicError: cuMemcpyHtoDAsync failed: invalid argument"]
-    cause: CUDA refused an argument. Usually a buffer is smaller than the data that is copied.
-    fix: Size each buffer from the engine's own shape and type.
+    cause: CUDA refused an argument. Usually a buffer is missing, is smaller than the data that is copied, or belongs to another context.
+    fix: Give every input and output a buffer, sized from the engine's own shape and type.
   - id: wrong-enqueue
     match: '!mEngine\.hasImplicitBatchDimension\(\)|mEngine\.hasImplicitBatchDimension\(\)|Explicit batch network detected and batch size specified'
     examples: ["Parameter check failed at: engine.cpp::enqueueV2::435, condition: !mEngine.hasImplicitBatchDimension()"]

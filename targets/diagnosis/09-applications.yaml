@@ -11,13 +11,23 @@ messages:
     examples: ["(Unnamed Layer* 201) [Convolution]: kernel weights has count 3456 but 32640 was expected"]
     cause: The weights do not fit the network that is built, by the number of classes, the model's size or the input's channels.
     fix: Set the class count and the variant (n, s, m) to those of the weights, compile again, and rebuild the engine. At a first layer, check that the input is CHW.
+  - id: plugin-fields
+    match: Assertion \W?fc->nbFields == \d+\W? failed
+    examples: ['yololayer.cu:289: createPlugin(): Assertion `fc->nbFields == 2'' failed.']
+    cause: The plugin was given another number of fields than it takes. The code that adds the layer and the plugin are of different versions.
+    fix: Take both from one revision, and compile in an empty folder.
   - id: weights-missing
-    match: \b\w+\.count > 0 \? \(\w+\.values != nullptr\)|kernelWeights\.values != nullptr|Assertion .(?:scale_1|conv\d*|upsample\d*|fc->nbFields == \d+). failed|Not found .strides., please check|kernel weights has count 0 but
+    match: \b\w+\.count > 0 \? \(\w+\.values != nullptr\)|kernelWeights\.values != nullptr|Assertion .(?:scale_1|conv\d*|upsample\d*). failed|Not found .strides., please check|kernel weights has count 0 but
     examples:
       - "Parameter check failed at: ../builder/Network.cpp::addScale::434, condition: shift.count > 0 ? (shift.values != nullptr) : (shift.values == nullptr)"
       - "Assertion `scale_1' failed."
     cause: The .wts file belongs to another version of the model than the code builds.
     fix: Use the tensorrtx branch of the model's version, and make the .wts again with that branch's gen_wts.py.
+  - id: layer-file-short
+    match: Error reading file (?P<name>\S+) with n of float
+    examples: ['Error reading file yolo4/layers/c138.bin with n of float: 65280 seek: 0 size: 261120']
+    cause: '{name} has fewer weights than the network needs. tkDNN builds it from another .cfg, often with other classes, than the weights were exported with.'
+    fix: Use one .cfg for training, the export and the test program, and export again.
   - id: labels-missing
     match: Could not open labels file|Failed to open label file|LoadClassLabels\(\) failed to (?:find|open)
     examples: ['Error in NvDsInferContextImpl::parseLabelsFile() [UID = 1]: Could not open labels file:/app/labels.txt']
@@ -36,8 +46,13 @@ messages:
       - "ERROR: Cannot access ONNX file '/app/model.onnx'"
     cause: A file of the model, or another input, is not where the program looks.
     fix: Check the path and the download. DeepStream reads a relative path from its config file's folder.
+  - id: legacy-model
+    match: does not support legacy (?P<name>caffe|UFF) models
+    examples: ['Error: TensorRT 10.3 does not support legacy caffe models.']
+    cause: TensorRT 10 has no {name} parser, which most of jetson-inference's own models need.
+    fix: Use an ONNX model, or JetPack 6.0 or earlier. `jetfarm convert` turns a UFF model into ONNX.
   - id: model-format
-    match: model format 'custom' not supported|does not support legacy (?:caffe|UFF) models|couldn't find built-in \w+ model|invalid built-in network was requested
+    match: model format 'custom' not supported|couldn't find built-in \w+ model|invalid built-in network was requested
     examples: ["[TRT]    model format 'custom' not supported by jetson-inference"]
     cause: jetson-inference does not know this model's name or format.
     fix: Give the path of an .onnx file. `jetfarm convert` turns a UFF model into one.
@@ -53,7 +68,7 @@ messages:
     cause: The custom library has no function {name}.
     fix: Check custom-lib-path, and that the name is spelt as the library exports it, with no space after it.
   - id: deepstream-parser
-    match: Could not find output (?:coverage|bbox) layer for parsing|Could not find output layer in bbox parsing|Failed to find custom parse function|NvDsInferParse\w+ ?\(.{0,400}Assertion|Custom parse function not found
+    match: Could not find (?:output )?(?:coverage|bbox) layer (?:for|while) parsing|Could not find output layer in bbox parsing|Failed to find custom parse function|NvDsInferParse\w+ ?\(.{0,400}Assertion|Custom parse function not found
     examples: ["Error in NvDsInferContextImpl::parseBoundingBox() <nvdsinfer_context_impl_output_parsing.cpp:59> [UID = 1]: Could not find output coverage layer for parsing objects"]
     cause: DeepStream has no box parser that fits this model's outputs.
     fix: Set parse-bbox-func-name and custom-lib-path to the model's own parser, and export the model as that parser expects.
@@ -101,6 +116,11 @@ messages:
     fix: Build it with -DMMDEPLOY_TARGET_BACKENDS=trt.
     with: parsing-failed
     even_as_warning: true
+  - id: mmcv-plugins
+    match: TensorRT plugin should be compiled
+    examples: ['AssertionError: TensorRT plugin should be compiled.']
+    cause: mmcv was installed without its TensorRT plugins.
+    fix: Build mmcv-full with MMCV_WITH_OPS=1, MMCV_WITH_TRT=1 and TENSORRT_DIR, or use MMDeploy.
   - id: tao-key
     match: 'please check the encoding key|UffParser: (?:Could not read buffer|Could not parse MetaGraph|UFF buffer empty)|UffParser: Unsupported number of graph 0|Error: no input dimensions given'
     examples: ['[ERROR] UffParser: Could not parse MetaGraph from /tmp/file8doOYv']
@@ -117,7 +137,7 @@ messages:
     cause: 'This converter does not implement what the Darknet .cfg asks for: {name}.'
     fix: Use a newer version of the converter, or export the model to ONNX.
   - id: darknet-outputs
-    match: bad number of (?:yolo layers|network outputs|outputs|scales)|Assertion .input_multiplier ==|assert size % 7 == 0|unexpected output dimensions
+    match: bad number of (?:yolo layers|network outputs|outputs|scales)|Assertion .input_multiplier ==|assert size % 7 == 0|unexpected output dimensions|assert size == grid_sizes
     examples: ['ValueError: bad number of yolo layers: 2 vs. 3']
     cause: The model's outputs are not those that the script expects from its name or .cfg file.
     fix: Convert it again with this program's own exporter, from the .cfg of these weights.
@@ -176,6 +196,33 @@ messages:
     examples: ["ERROR: failed to load 'centerface', no version is available"]
     cause: 'Triton cannot serve the model as it is set up: {found}'
     fix: Put it in a numbered folder, with a backend that this Triton has, and check max_batch_size. `jetfarm export --as triton` writes such a folder.
+  - id: triton-backend
+    match: unable to find (?:'libtriton_(?P<name>\w+)\.so'|backend library for backend '(?P<name_2>\w+)')
+    examples: ['UNAVAILABLE: Invalid argument: unable to find ''libtriton_tensorrt_plan.so'' for model ''detector''']
+    cause: This Triton has no backend {name}.
+    fix: Correct `backend` in config.pbtxt (for an engine it is tensorrt), or install that backend and set --backend-directory.
+  - id: triton-no-gpu
+    match: has kind KIND_GPU but no GPUs are available|must be KIND_GPU and must specify at least one GPU
+    examples: ['instance group resnet_0 of model resnet has kind KIND_GPU but no GPUs are available']
+    cause: The model needs a GPU, and Triton has none that it can use.
+    fix: Run it with --runtime nvidia. On a Nano or TX1, add --min-supported-compute-capability=5.3.
+  - id: triton-load
+    kind: general
+    match: 'failed to load ''(?P<name>[\w.-]+)'' version \d+: (?P<why>.{1,200})'
+    examples: ['failed to load ''greedy'' version 1: Internal: failed to connect to all addresses']
+    cause: 'Triton''s backend could not load the model {name}: {why}'
+    fix: Compare config.pbtxt with the model, and try the model alone. `jetfarm export --as triton` writes a folder that fits an engine.
+  - id: paddle-shapes
+    match: some trt inputs dynamic shape info not set|please enable trt dynamic.?shape mode|Input shapes are inconsistent with the model
+    examples: ['ValueError: (InvalidArgument) some trt inputs dynamic shape info not set, check the INFO log above for more details.']
+    cause: An input of a part that Paddle runs in TensorRT, perhaps an inner tensor, varies in shape and has no range.
+    fix: Collect the ranges with collect_shape_range_info and use enable_tuned_tensorrt_dynamic_shape, name each in set_trt_dynamic_shape_info, or keep to one shape.
+  - id: paddle-without-tensorrt
+    kind: general
+    match: Pass tensorrt_subgraph_pass has not been registered|Please use the paddle inference library compiled with tensorrt|compiled with TensorRT, but TensorRT dynamic library is not found
+    examples: ['Pass tensorrt_subgraph_pass has not been registered.']
+    cause: Paddle cannot use TensorRT. It was built without it, or does not find libnvinfer.so.
+    fix: Install a Paddle built for this JetPack's TensorRT, with that library on LD_LIBRARY_PATH.
   - id: inference-too-old
     match: importing (?P<name>ONNX|UFF) models is not supported in TensorRT
     examples: ['[TRT]   importing ONNX models is not supported in TensorRT 4.0 (version >= 5.0 required)']
@@ -192,6 +239,11 @@ messages:
     cause: jetson-utils was built before NumPy was installed.
     fix: Install python3-numpy, and build it again in an empty folder.
     survivable: true
+  - id: mapped-memory
+    match: cudaAllocMapped\(\) failed to allocate
+    examples: ['Exception: jetson.utils -- cudaAllocMapped() failed to allocate memory']
+    cause: jetson-utils got no mapped memory. RAM ran out, or the size asked for is zero or wrong.
+    fix: Allocate once, outside the loop over frames, and pass width, height and format by name.
   - id: inference-output
     match: failed to save (?:\d+x\d+ image|the image)|invalid extension format
     examples: ["[image]  failed to save 1024x683 image to 'images/test/output_0.jpg'"]

@@ -1,6 +1,12 @@
 # Cameras, streams and displays
 format: 1
 messages:
+  - id: element-without-display
+    match: (?:One e|E)lement could not be created
+    examples: ['One element could not be created. Exiting.']
+    cause: GStreamer could not make an element, and EGL found no display. NVIDIA's elements do not load with a DISPLAY that they cannot use.
+    fix: Unset DISPLAY or allow it with xhost, delete ~/.cache/gstreamer-1.0, and check each element with gst-inspect-1.0.
+    with: no-egl-display
   - id: gstreamer-element
     match: 'no element "(?P<name>\w+)"|(?:no such element factory|No such element or plugin) .(?P<name_2>\w+)|(?:Failed to create|Could not create)(?: element)? ''(?P<name_3>\w+)''|Unable to create +(?P<name_4>NvStreamMux|[ps]gie|nv\w+|egl sink|tracker|tiler|[Cc]onvertor|[Ee]ncoder)|(?P<name_5>(?:One e|E)lement) could not be created'
     examples:
@@ -81,11 +87,16 @@ messages:
     cause: 'The program cannot talk to nvargus-daemon: it has stopped, or its socket is not in the container.'
     fix: Restart nvargus-daemon. Run a container with -v /tmp/argus_socket:/tmp/argus_socket.
   - id: camera-no-frames
-    match: dmabuf_fd -1 mapped entry NOT found|waitCsiFrame(?:Start|End)|\(Argus\) Error Timeout|Stream failed to connect|gstnvarguscamerasrc\.cpp.{0,60}(?:TIMEOUT|NvBufSurfaceFromFd Failed)|VIDEOIO.{0,40}select\(?\)? timeout|Frame didn't arrive within \d+
+    match: dmabuf_fd -1 mapped entry NOT found|waitCsiFrame(?:Start|End)|\(Argus\) Error Timeout|Stream failed to connect|gstnvarguscamerasrc\.cpp.{0,60}(?:TIMEOUT|NvBufSurfaceFromFd Failed)|VIDEOIO.{0,40}select\(?\)? timeout
     examples: ['nvbuf_utils: dmabuf_fd -1 mapped entry NOT found']
     cause: The camera was opened, and no frame came from it.
     fix: Check its cable, driver and device tree, and restart nvargus-daemon. A USB camera needs v4l2src.
     survivable: true
+  - id: realsense-no-frames
+    match: Frame didn't arrive within \d+
+    examples: ['RuntimeError: Frame didn''t arrive within 5000']
+    cause: No frame came from the RealSense camera in time.
+    fix: Check its USB 3 cable, power and firmware, reset it, and keep slow work out of the loop that reads it.
   - id: camera-mode
     match: Frame Rate specified is greater than supported|couldn't find a compatible codec/format for v4l2 device|Device '/dev/video\d+' (?:cannot capture|has no supported format)|Pixel format of incoming image is unsupported
     examples: ['execute: 895 Frame Rate specified is greater than supported']

@@ -12,6 +12,11 @@ messages:
     cause: The file is not ONNX, or is damaged.
     fix: "`jetfarm inspect MODEL` says what it is. Download or export it again."
     survivable: true
+  - id: oss-plugin-missing
+    match: (?:Unsupported operation _|could not find plugin:? )(?P<name>(?:BatchTilePlugin|MultilevelProposeROI|MultilevelCropAndResize|GenerateDetection|ResizeNearest|SpecialSlice|DetectionLayer|ProposalLayer|PyramidROIAlign|BatchedNMSDynamic|NMSDynamic)_TRT|ProposalDynamic|CropAndResizeDynamic)
+    examples: ['UffParser: Validator error: FirstDimTile_2: Unsupported operation _BatchTilePlugin_TRT']
+    cause: '{name} is one of NVIDIA''s own plugins. They were not registered, or this libnvinfer_plugin is too old to have it.'
+    fix: Call initLibNvInferPlugins first. If it is still missing, build libnvinfer_plugin from TensorRT OSS for this version, and load that.
   - id: operator-missing
     match: "(?:getPluginCreator could not find plugin|Cannot find plugin|No importer registered for op):? (?P<name>\\w+)"
     examples:
@@ -184,17 +189,45 @@ messages:
     examples: ['[8] Assertion failed: axis >= 0 && axis < nbDims']
     cause: The axis of {node} is out of range for this parser. Before TensorRT 7 it hides the batch axis, which x.view(x.size(0), -1) reads.
     fix: Use torch.flatten or fixed sizes. `jetfarm adapt MODEL --target {target}` folds such shapes.
+  - id: input-type-refused
+    match: Found invalid input type of (?P<name>\w+)|tensorPtr->getType\(\) != nvinfer1::DataType::k(?P<name_2>\w+)
+    examples: ['[8] Found invalid input type of INT32']
+    cause: In this TensorRT, {node} takes no {name} input.
+    fix: Cast it to a float before the node, and back after it. `jetfarm check MODEL --target {target}` says whether `adapt` does so.
+  - id: scale-not-positive
+    match: Scale coefficients must all be positive
+    examples: ['Assertion failed: scaleAllPositive && "Scale coefficients must all be positive"']
+    cause: A QuantizeLinear or DequantizeLinear node has a scale that is zero, negative or NaN, as from a channel of zeros or a quantizer that was never calibrated.
+    fix: Calibrate again, or raise such scales to a small positive number, and export again.
+  - id: two-open-axes
+    match: at most one dimension may be inferred
+    examples: ['[TensorRT] ERROR: (Unnamed Layer* 486) [Shuffle]: at most one dimension may be inferred']
+    cause: A reshape has more than one -1, usually its own and a dynamic batch.
+    fix: Export with fixed shapes, or write out all sizes but one.
+  - id: plugin-not-dynamic
+    match: PluginV2Layer must be V2DynamicExt
+    examples: ['(Unnamed Layer* 798) [PluginV2Ext]: PluginV2Layer must be V2DynamicExt when there are runtime input dimensions.']
+    cause: A plugin that takes only fixed shapes is in a network with dynamic ones.
+    fix: Fix the input's shape, or use the plugin's dynamic form, such as BatchedNMSDynamic_TRT.
+  - id: resize-refused
+    kind: general
+    match: 'scales_weights\.shape\.nbDims == 1|scale_factors?\[\d\] == 1|Assertion failed: \(nbDims >= 1\) && \(nbDims <= 3\)'
+    examples: ['[8] Assertion failed: scales_weights.shape.nbDims == 1']
+    cause: This old parser upsamples only the height and width of an image, by constant scales, and {node} asks for something else.
+    fix: Export with fixed scales, and use the parser of the installed TensorRT. `jetfarm check MODEL --target {target}` says whether `adapt` fixes it.
+  - id: topk-too-large
+    match: K exceeds the maximum value allowed|k > 0 && k <= MAX_TOPK_K|Failed to add TopK layer
+    examples:
+      - 'Error Code 4: Internal Error (/TopK: K exceeds the maximum value allowed (3840).)'
+      - 'Assertion failed: layer && "Failed to add TopK layer."'
+    cause: TensorRT refuses a TopK. Usually it asks for more values than the limit of 3,840.
+    fix: Export with a smaller K. For a detector, `jetfarm adapt MODEL --target {target}` may replace the whole NMS.
   - id: onnx-assertion
     kind: general
     match: '(?:In (?:node ?-?\d+ .{0,200}?\(|function )\w+\)?:.{0,40}?|^\[\d+\] )Assertion failed:? (?P<why>.{1,200})|UNSUPPORTED_(?:NODE|GRAPH)\w*: (?P<why_2>.{1,200})'
     examples: ['In node 4 (importPad): UNSUPPORTED_NODE: Assertion failed: mode == "constant"']
     cause: 'The ONNX parser refuses {node} as the model uses it. It needs: {why}'
     fix: '`jetfarm check MODEL --target {target}` lists every such node, and what `adapt` fixes.'
-  - id: topk-too-large
-    match: K exceeds the maximum value allowed|k > 0 && k <= MAX_TOPK_K
-    examples: ['Error Code 4: Internal Error (/TopK: K exceeds the maximum value allowed (3840).)']
-    cause: A TopK asks for more values than TensorRT's limit of 3,840.
-    fix: Export with a smaller K. For a detector, `jetfarm adapt MODEL --target {target}` may replace the whole NMS.
   - id: input-dynamic
     match: 'addInput:: ?\d+, condition: isValidDims'
     examples: ['Parameter check failed at: ../builder/Network.cpp::addInput::671, condition: isValidDims(dims, hasImplicitBatchDimension())']

@@ -86,11 +86,16 @@ messages:
     examples: ['[TensorRT] ERROR: UffParser: Graph error: Cycle graph detected']
     cause: The graph has a loop, as when nodes on both sides of another are collapsed into one plugin. UFF takes none.
     fix: Correct the nodes that are mapped to plugins, or let `jetfarm adapt MODEL --target {target}` map them.
+  - id: uff-builtin-missing
+    match: Unsupported operation (?P<name>[A-Z]\w+)
+    examples: ['UFFParser: Validator error: Logits/SpatialSqueeze: Unsupported operation Squeeze']
+    cause: This UFF parser lacks {name}, which the converter wrote. Often the converter is of a later TensorRT.
+    fix: Convert with this TensorRT's own converter, or replace the node. `jetfarm convert` turns the model into ONNX.
   - id: uff-parser
     match: "(?i:UffParser): (?:Parser|Validator) error: (?P<why>.{1,200})"
     examples: ["UffParser: Parser error: conv/BiasAdd: The input to the Scale Layer is required to have a minimum of 3 dimensions."]
-    cause: The UFF parser refused a node. Often an input is not registered, or is registered as NHWC where NCHW is meant.
-    fix: "`jetfarm check MODEL --target {target}` looks for that, and `jetfarm convert` turns the model into ONNX."
+    cause: 'The UFF parser refused a node: {why}'
+    fix: Often an input is not registered, or is registered as NHWC where NCHW is meant. `jetfarm check MODEL --target {target}` looks for that, and `jetfarm convert` turns the model into ONNX.
   - id: caffe-file
     match: "CaffeParser: Could not (?:parse|open) (?:binary |deploy )?(?:model )?file"
     examples: ["CaffeParser: Could not parse binary model file"]
@@ -98,10 +103,21 @@ messages:
     fix: Check both paths, and download the files again. `jetfarm inspect MODEL` says what a file is.
     survivable: true
   - id: nms-plugin-shape
-    match: numPriors \* (?:numLocClasses|param\.numClasses)|#assertion\S{0,200}(?:nmsPlugin|flattenConcat)\.cpp
+    match: numPriors \* (?:numLocClasses|param\.numClasses)|#assertion\S{0,200}nmsPlugin\.cpp
     examples: ["nmsPlugin.cpp:135: Assertion `numPriors * param.numClasses == inputDims[param.inputOrder[1]].d[0]' failed."]
     cause: The settings of an SSD's plugins do not fit the model.
     fix: Count the background in numClasses, and match inputOrder and the anchors to the graph. `jetfarm adapt MODEL --target {target}` reads them from the model.
+  - id: flatten-concat
+    match: '#assertion\S{0,200}[fF]lattenConcat\.cpp'
+    examples: ['#assertionflattenConcat.cpp,49']
+    cause: A check in the FlattenConcat plugin failed. Its axis or inputs do not fit, or a separate libflattenconcat.so clashes with TensorRT's own.
+    fix: Load only one, built for this TensorRT, and build the engine again. `jetfarm adapt MODEL --target {target}` sets its fields from the model.
+  - id: graph-edit
+    kind: general
+    match: 'remove\(x\): x not in (?:container|list)'
+    examples: ['ValueError: remove(x): x not in container']
+    cause: The script removes something that is not there. For an SSD, it was written for another export of the graph.
+    fix: Correct its node names, or let `jetfarm adapt MODEL --target {target}` map the graph.
   - id: caffe-syntax
     match: 'Error parsing text-format ditcaffe\.NetParameter: (?P<place>\d+:\d+): (?P<why>(?!Message type).{1,100})'
     examples: ['Error parsing text-format ditcaffe.NetParameter: 469:1: Expected identifier, got: }']

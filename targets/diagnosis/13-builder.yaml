@@ -43,8 +43,14 @@ messages:
     examples: ["Error Code 10: Internal Error (Could not find any implementation for node conv1.)"]
     cause: No kernel suits a layer in this INT8 build, in which some tensors have no scale. The calibration may not fit the model, or the workspace may be too small.
     fix: Delete the calibration cache and calibrate again, or build in FP16. Then raise the workspace.
+  - id: kernels-out-of-memory
+    match: (?i:could not find any implementation)
+    examples: ['Error Code 10: Internal Error (Could not find any implementation for node conv1.)']
+    cause: No kernel was left for a layer, after some were skipped for lack of memory or workspace.
+    fix: Stop other programs, and lower the largest shapes. If the size that it asked for is free, raise the workspace ("workspace_mb" in a pipeline).
+    with: tactic-out-of-memory
   - id: no-implementation
-    match: (?i:could not find any implementation for node)
+    match: (?i:could not find any implementation)
     examples: ["Error Code 10: Internal Error (Could not find any implementation for node conv1.)"]
     cause: No kernel suits a layer. The workspace may be too small (trtexec's default was 16 MiB), or this TensorRT has none for that layer with these types or on DLA.
     fix: Raise the workspace ("workspace_mb" in a pipeline), and check "fp32_layers" and "tactic_sources".
@@ -70,6 +76,11 @@ messages:
     examples: ["Error Code 4: Internal Error (Calibration failure occurred with no scaling factors detected.)"]
     cause: The INT8 build has no scales. It was given no calibrator, or the cache belongs to another model or algorithm.
     fix: Calibrate this model from a folder of samples.
+  - id: scale-zero
+    match: Assertion getter\(i\) != 0|Assertion min_ <= max_|Assertion maxRange > 0
+    examples: ['[E] 2: [weightConvertors.cpp::quantizeBiasCommon::337] Error Code 2: Internal Error (Assertion getter(i) != 0 failed. )']
+    cause: An INT8 scale is zero or not a number. A tensor was all zeros, NaN or infinite in calibration, or the cache is not this model's.
+    fix: Delete the cache and calibrate on real, rightly prepared samples, or keep that layer in FP16.
   - id: disk-full
     match: (?i:no space left on device)
     examples: ["write /var/lib/docker/tmp/GetImageBlob: no space left on device"]
@@ -100,16 +111,18 @@ messages:
     cause: A call of cuBLAS or cuBLASLt failed inside TensorRT. The first CUDA 10.2 has a fault that does this.
     fix: Install CUDA 10.2's patches, or leave cuBLASLt out of "tactic_sources". Check too that memory is not short.
   - id: math-library-init
-    match: '(?i:Could not initialize cu(?:dnn|blas))|CU(?:DNN|BLAS)_STATUS_(?:NOT_INITIALIZED|ALLOC_FAILED)|Error in initializeCommonContext|Failed to get convolution algorithm|Unable to find a valid cuDNN algorithm|was unable to find an engine to execute this computation'
+    match: '(?i:Could not initialize cu(?:dnn|blas))|CU(?:DNN|BLAS)_STATUS_(?:NOT_INITIALIZED|ALLOC_FAILED)|Error in initializeCommonContext|Failed to get convolution algorithm|Unable to find a valid cuDNN algorithm|was unable to find an engine to execute this computation|CUDA error: the resource allocation failed'
     examples: ["Error Code 1: Cudnn (Could not initialize cudnn, please check cudnn installation.)"]
-    cause: cuDNN or cuBLAS could not start. Memory is short, or the library is not this JetPack's.
-    fix: Stop other GPU programs, and remove any other CUDA or cuDNN from LD_LIBRARY_PATH.
+    cause: cuDNN or cuBLAS could not start. Memory is short, the library is not this JetPack's, or the thread has no CUDA context.
+    fix: Stop other GPU programs, remove any other CUDA or cuDNN from LD_LIBRARY_PATH, and push the engine's context in each thread.
     survivable: true
   - id: dla-unsupported
-    match: not (?:supported|running) on DLA,? (?:but|and) (?:GPU fallback|falling back to GPU) is not enabled|Cannot create DLA engine|dlaEngineCount > 0|DLA core id is not valid|DLA (?:validation failed|Node compilation Failed)|execParams\.dlaCore >= 0
-    examples: ["Default DLA is enabled but layer prob is not supported on DLA and falling back to GPU is not enabled."]
-    cause: DLA cannot run a layer, or the board has no such core.
-    fix: "Allow layers to fall back to the GPU (trtexec: --allowGPUFallback), or build without DLA."
+    match: not (?:supported|running) on DLA,? (?:but|and) (?:GPU fallback|falling back to GPU) is not enabled|Cannot create DLA engine|dlaEngineCount > 0|DLA core id is not valid|DLA (?:validation failed|Node compilation Failed)|execParams\.dlaCore >= 0|getDLACore\(\) >= 0|forceToUseNvmIO
+    examples:
+      - 'Default DLA is enabled but layer prob is not supported on DLA and falling back to GPU is not enabled.'
+      - 'dlaExecuteRunner.cpp:123: Assertion `context.dlaContext->getDLACore() >= 0'' failed.'
+    cause: DLA cannot run a layer, or the core is not set or not on this board.
+    fix: 'Choose a core that the board has, and allow layers to fall back to the GPU (trtexec: --allowGPUFallback); or build without DLA.'
   - id: gpu-rights
     match: NvRmMemInitNvmap failed with Permission denied|(?:Error|error:?|error code) (?:801|999)\b.{0,3}(?:operation not supported|unknown error)
     examples: ["NvRmMemInitNvmap failed with Permission denied"]
@@ -154,6 +167,11 @@ messages:
     cause: TensorRT or another library was built for a newer or another CUDA than the board's driver takes.
     fix: Use the TensorRT and the container image of exactly this JetPack.
     survivable: true
+  - id: driver-error
+    match: 'RuntimeError: Driver error'
+    examples: ['RuntimeError: Driver error:']
+    cause: A call of CUDA's driver failed inside TensorRT. Usually TensorRT, CUDA, cuBLAS and the driver do not belong together.
+    fix: Use the TensorRT for this CUDA, and remove other copies from LD_LIBRARY_PATH.
   - id: no-gpu
     match: no CUDA-capable device is detected|CUDA driver version is insufficient|CUDA initialization failure|cuInit failed|wasn't able to create a context on any|Found no NVIDIA driver|NvRmMemInitNvmap failed with No such file|No CUDA GPUs are available
     examples: ["CUDA initialization failure with error: 35. Please check your CUDA installation"]
@@ -161,16 +179,33 @@ messages:
     cause: 'CUDA cannot reach a GPU: there is none, or its driver is absent or older than the program''s CUDA.'
     fix: On a Jetson, add the user to the groups "video" and "render". In a container, use --runtime nvidia. Use the build for this JetPack.
     infrastructure: true
+  - id: calibration-buffers
+    match: an illegal memory access was encountered|Cuda Runtime \(invalid argument\)
+    examples: ['Cuda Runtime (an illegal memory access was encountered)']
+    cause: CUDA failed in or after an INT8 calibration. Usually the calibrator's buffer is not on the GPU, or is smaller than the calibration's shape.
+    fix: Give every input a GPU buffer of that shape. If they are right, check the plugins.
+    with: calibrating
+  - id: tactic-crashed
+    match: (?:findFastestTactic|getBestTactic).{0,200}(?:illegal memory access|launch failure|misaligned address)
+    examples: ['GPU error during getBestTactic: Conv_3 : an illegal memory access was encountered']
+    cause: A kernel crashed while the builder timed it. Unless the layer is a plugin, memory is short, CUDA and cuDNN are not this TensorRT's, or TensorRT has a fault.
+    fix: Use this JetPack's libraries, and try smaller shapes or another precision.
   - id: illegal-address
     match: an illegal memory access was encountered|misaligned address|unspecified launch failure|CUDA_ERROR_(?:ILLEGAL_ADDRESS|LAUNCH_FAILED)
     examples: ["Cuda Runtime (an illegal memory access was encountered)"]
-    cause: A kernel touched memory outside its buffers. With a plugin, that is the first suspect.
-    fix: "`jetfarm plugin.test NAME` runs a plugin on odd sizes; cuda-memcheck on the board names the kernel."
+    cause: A kernel touched memory outside its buffers. Usually a buffer is too small, freed or not on the GPU, or a plugin has a fault.
+    fix: Size each buffer from the engine's own shape and type. `jetfarm plugin.test NAME` runs a plugin on odd sizes; cuda-memcheck on the board names the kernel.
+  - id: torch-crash
+    match: Illegal[ -][Ii]nstruction
+    examples: ['Illegal instruction (core dumped)']
+    cause: The CPU met an instruction that it lacks while a model ran. Usually that is in pip's own torch, which is not built for a Jetson.
+    fix: Install NVIDIA's torch wheel for this JetPack.
+    with: torch-running
   - id: numpy-crash
-    match: Illegal [Ii]nstruction|errored out with exit status -4|died with <Signals.SIGILL
+    match: Illegal[ -][Ii]nstruction|errored out with exit status -4|died with <Signals.SIGILL
     examples: ["Illegal instruction (core dumped)", "Illegal Instruction"]
-    cause: The CPU met an instruction that it lacks. On a Jetson that is usually the import of numpy 1.19.5.
-    fix: Install numpy 1.19.4, or set OPENBLAS_CORETYPE=ARMV8.
+    cause: The CPU met an instruction that it lacks. On a Jetson that is usually the import of numpy 1.19.5, or else a wheel built for a later CPU.
+    fix: Install numpy 1.19.4, or set OPENBLAS_CORETYPE=ARMV8. Otherwise `python3 -X faulthandler` names the package.
   - id: no-locale
     match: "Unicode(?:En|De)codeError: 'ascii'"
     examples: ["UnicodeEncodeError: 'ascii' codec can't encode character '\\xe9' in position 3: ordinal not in range(128)"]
@@ -195,8 +230,8 @@ messages:
     kind: general
     match: 'old_top == initial_top|double free or corruption|free\(\): (?:invalid|double)|malloc\(\): (?:corrupt|memory corr|invalid|unaligned)|corrupted (?:size vs|double-linked)|munmap_chunk\(\)|stack smashing detected'
     examples: ["double free or corruption (out)"]
-    cause: Something wrote outside its memory, or freed it twice. A plugin is the first suspect.
-    fix: Check the plugins' buffers and serialization sizes; valgrind on the board names the place.
+    cause: 'Something wrote outside its memory, or freed it twice: the program, a plugin, or two versions of one library.'
+    fix: Check the sizes of buffers and the order in which objects are destroyed; valgrind on the board names the place.
   - id: dla-assertion
     kind: general
     match: RegionType::kNVM|\[(?:nvmedia|dla)\w+\.cpp::.{0,80}Internal Error \(Assertion

@@ -1,6 +1,11 @@
 # Docker
 format: 1
 messages:
+  - id: no-docker
+    match: '\bdocker: (?:command )?not found'
+    examples: ['sudo: docker: command not found']
+    cause: Docker is not installed.
+    fix: Install docker.io and nvidia-container.
   - id: no-nvidia-runtime
     match: (?i:unknown (?:or invalid )?runtime (?:name:|specified) nvidia)|could not select device driver
     examples: ["docker: Error response from daemon: unknown or invalid runtime name: nvidia."]

@@ -68,7 +68,7 @@ messages:
     fix: Give the GPU's architecture by hand, or switch that query off. tegrastats shows the GPU's load.
   - id: no-file
     kind: general
-    match: '\[Errno 2\] No such file or directory: (?P<name>''[^'']*'')|No rule to make target (?P<name_2>.[^'']*'')|can''t open file (?P<name_3>''[^'']*'')|FileNotFoundError: (?!\[Errno 2\] No such file or directory: '')(?P<name_4>.{1,200})|(?:error|bash|sh|cat|cd|line \d+): (?P<name_5>\S+): No such file or directory|(?:cannot (?:stat|access|open)|[Ff]ailed to stat file) (?P<name_6>(?!shared|display)[''/]\S+)|(?:Error|ERROR): (?:file )?(?P<name_7>\(?\S*[./]\w+''?\)?) (?:does not exist|not found)|(?:NotADirectory|IsADirectory)Error: .{0,40}: (?P<name_8>''[^'']*'')'
+    match: '\[Errno 2\] No such file or directory: (?P<name>''[^'']*'')|No rule to make target (?P<name_2>.[^'']*'')|can''t open file (?P<name_3>''[^'']*'')|FileNotFoundError: (?!\[Errno 2\] No such file or directory: '')(?P<name_4>.{1,200})|(?:error|bash|sh|cat|cd|line \d+): (?P<name_5>\S+): No such file or directory|(?:cannot (?:stat|access|open)|[Ff]ailed to stat file) (?P<name_6>(?!shared|display)[''/]\S+)|(?:Error|ERROR): (?:file )?(?P<name_7>\(?\S*[./]\w+''?\)?) (?:does not exist|not found)|NotFoundError: (?P<name_9>\S+); No such file|(?:NotADirectory|IsADirectory)Error: .{0,40}: (?P<name_8>''[^'']*'')'
     examples: ['FileNotFoundError: [Errno 2] No such file or directory: ''yolo/yolov4.trt''']
     cause: 'A file or folder is missing: {name}'
     fix: Check its path and the working folder, and that the step which makes it succeeded.
@@ -83,7 +83,7 @@ messages:
     match: '(?<![\w.+-])(?P<name>[\w.+-]{1,60}):? [Cc]ommand not found|/usr/bin/env: ''(?P<name_2>[\w.+-]+)'': No such file|sh: \d+: (?P<name_3>[\w.+-]+): not found|(?:unable to execute|error: command) ''(?P<name_4>[^'']+)''(?: failed)?: No such file'
     examples: ["bash: trtexec: command not found"]
     cause: "{name} is not installed, or not on the PATH."
-    fix: Install it. JetPack keeps trtexec in /usr/src/tensorrt/bin, and nvcc in /usr/local/cuda/bin.
+    fix: Install it, or add its folder to PATH; sudo has its own. JetPack keeps trtexec in /usr/src/tensorrt/bin, and nvcc in /usr/local/cuda/bin.
   - id: device-closed
     kind: general
     match: 'Opening channel (?P<name>/dev/\S+) failed'

@@ -1,6 +1,12 @@
 # Error codes and checks of CUDA, TensorRT and onnxruntime
 format: 1
 messages:
+  - id: math-library-argument
+    kind: general
+    match: CU(?:DNN|BLAS)_STATUS_(?:BAD_PARAM|INVALID_VALUE|NOT_SUPPORTED)
+    examples: ['CUDNN failure CUDNN_STATUS_BAD_PARAM: Conv2d.cpp: 105']
+    cause: cuDNN or cuBLAS refused a call, with {found}. A buffer is missing, shapes or types do not agree, or the library is of another version.
+    fix: Check the layer's sizes and buffers, and that the libraries are this JetPack's.
   - id: math-library-failed
     kind: general
     match: 'CU(?:DNN|BLAS)_STATUS_(?!SUCCESS)\w+|Cu(?:dnn|blas) Error in \w+: \d+'
@@ -129,7 +135,7 @@ messages:
   - id: layer-refused
     kind: general
     match: '(?:\[E\]|ERROR|Error).{0,160}?(?P<layer>\(Unnamed Layer\* \d+\) \[[\w ]+\]): (?P<why>.{1,200})|(?:\[TRT\]:?|\[E\]|\[TensorRT\] ERROR:|Error\[\d+\]:|Error Code \d+: \w+ \w+) +(?:\d+: )?\(?(?P<layer_2>/[\w/.]+|(?:onnx::)?[A-Za-z]+_?\d+\w*): (?P<why_2>(?!broadcasting)(?=.*(?:must|cannot|was expected|not |only|invalid|mismatch|at most|at least)).{1,200})'
-    examples: ['[TensorRT] ERROR: (Unnamed Layer* 486) [Shuffle]: at most one dimension may be inferred']
+    examples: ['[TensorRT] ERROR: (Unnamed Layer* 48) [Pooling]: window size must be positive']
     cause: 'TensorRT refuses the layer {layer}: {why}'
     fix: Check the shapes and types that reach it. For an ONNX file, `jetfarm check MODEL --target {target}` does so.
   - id: ort-node

@@ -51,6 +51,12 @@ messages:
     examples: ['ptxas error   : Entry function ''k'' uses too much shared data (0xc100 bytes, 0xc000 max)']
     cause: 'nvcc cannot make the GPU code: {why}'
     fix: A block has 48 kB of static shared memory. A device function from another file needs -rdc=true.
+  - id: not-linkable
+    kind: general
+    match: 'ld(?:\.\w+)?: cannot find (?P<name>\S+): [Ff]ile format not recognized|(?P<name_2>\S+): file not recognized: Is a directory'
+    examples: ['/usr/bin/ld: cannot find /opt/TensorRT/lib: File format not recognized']
+    cause: '{name} is on the link line, and is no library. Usually it is a folder.'
+    fix: Name the .so file itself, and folders after -L.
   - id: link-error
     kind: general
     match: 'multiple definition of .{1,120}|relocation (?:truncated to fit|R_\w+ against).{1,160}|(?<![\w.+])ld(?:\.\w+)?: (?:read in flex scanner failed|final link failed|cannot open output file|cannot find (?!-l)).{0,160}'

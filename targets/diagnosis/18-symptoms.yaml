@@ -9,10 +9,17 @@ messages:
     fix: Print the parser's errors, or run `jetfarm check MODEL --target {target}`.
   - id: parsing-failed
     kind: symptom
-    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|failed to (?:parse ONNX model|load ONNX file)|In function \w+:|Network validation failed|Could not compute dimensions for|Layer .{1,100} failed validation|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---'
+    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|[Ff]ailed to (?:parse ONNX model|load ONNX file)|In function \w+:|Network validation failed|Could not compute dimensions for|Layer .{1,100} failed validation|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---'
     examples: ["[E] Failed to parse onnx file", "[E] Parsing model failed"]
-    cause: The parser refused the model.
+    cause: The parser refused the model, and its reason is not in this log.
     fix: "`jetfarm check MODEL --target {target}` says why, with no board."
+  - id: provider-failed
+    kind: symptom
+    match: Failed to create (?P<name>Tensorrt|CUDA)ExecutionProvider
+    examples: ['[W:onnxruntime:Default, onnxruntime_pybind_state.cc:552 CreateExecutionProviderInstance] Failed to create TensorrtExecutionProvider.']
+    cause: onnxruntime could not load its {name} provider, and runs on a slower one. The CUDA, cuDNN or TensorRT that it was built for is absent, or not on the library path.
+    fix: Run ldd on its libonnxruntime_providers_*.so. Install NVIDIA's onnxruntime-gpu wheel for this JetPack.
+    even_as_warning: true
   - id: no-builder
     kind: symptom
     match: factory function returned nullptr
@@ -21,17 +28,17 @@ messages:
     fix: Use this JetPack's TensorRT, and check the user's right to the GPU. Run a container with --runtime nvidia.
   - id: engine-failed
     kind: symptom
-    match: Engine set up failed|Engine (?:creation|deserialization) failed|Engine could not be created|Invalid Engine\. Please|could not build engine|(?i:failed to create tensorrt engine)|Failed to create engine from model|&&&& FAILED|trtexec (?:exited|ended) with
+    match: Engine set up failed|Engine (?:creation|deserialization) failed|Engine could not be created|Invalid Engine\. Please|could not build engine|Failed to create engine from model|&&&& FAILED|trtexec (?:exited|ended) with|(?i:failed to create tensorrt engine)
     examples: ["[E] Engine set up failed", "&&&& FAILED TensorRT.trtexec [TensorRT v8201] # trtexec --onnx=model.onnx"]
     cause: TensorRT failed, and the log does not say why.
     fix: Run trtexec with --verbose, and read the lines before this one.
   - id: no-engine
     kind: symptom
-    match: "'NoneType' object has no attribute '(?:create_execution_context|serialize|num_bindings|num_io_tensors|execute\\w*|get_binding\\w+|max_batch_size)'|AttributeError: __enter__|'NoneType' object does not support the context manager|Assertion .?\\w*[eE]ngine\\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception"
+    match: '''NoneType'' object has no attribute ''(?:create_execution_context|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception'
     examples:
       - "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"
       - "Assertion `engine != nullptr' failed."
-    cause: TensorRT could not build, load or run the engine, and the reason is not in this log.
+    cause: The engine is missing, since TensorRT could not build, load or run it. A file that does not load is usually from another TensorRT or GPU.
     fix: "TensorRT prints the reason earlier, to standard error: save the whole log with 2>&1. For a file, `jetfarm inspect ENGINE` says what it was built for."
   - id: nvinfer-code
     kind: symptom
@@ -101,8 +108,15 @@ messages:
     kind: symptom
     match: '(?:Failed building wheel for|Could not build wheels for|Building (?:wheel|editable) for(?= \S+ \(\S+\) (?:did not|\.\.\. error))) (?P<name>[\w.-]+)|failed with error code \d+ in /tmp/pip-[\w-]+/(?P<name_2>[\w.-]+)'
     examples: ['ERROR: Failed building wheel for onnx']
-    cause: pip found no wheel of {name} for this board, and could not build it from source.
-    fix: 'Upgrade pip: an old one misses the wheels for aarch64. Otherwise `pip install -v` shows what the build lacks, often this Python''s -dev package.'
+    cause: pip had to build {name} from source, and that failed.
+    fix: '`pip install -v` shows what the build lacks, often this Python''s -dev package. Upgrade pip too: an old one misses the wheels for aarch64.'
+    cases:
+      onnx:
+        cause: pip found no wheel of onnx for this board, and could not build it from source. Usually Protobuf or CMake is missing or too old.
+        fix: Upgrade pip, and take a version with a wheel (1.11 for Python 3.6). Otherwise install protobuf-compiler, libprotoc-dev and cmake.
+      pycuda:
+        cause: pycuda is compiled as it is installed, and that failed. Usually nvcc, cuda.h or Python.h was not found.
+        fix: Add /usr/local/cuda/bin to PATH, also under sudo, set CPATH and LIBRARY_PATH to CUDA's folders, and install python3-dev.
   - id: pip-failed
     kind: symptom
     match: 'Failed to build one or more wheels|Could not build wheels|subprocess-exited-with-error|metadata-generation-failed|Command errored out with exit status|failed with error code \d|returned a non-zero code|did not complete successfully|legacy-install-failure|error: command ''\S+'' failed with exit|CalledProcessError|returned non-zero exit status|Error compiling objects for extension'
@@ -124,10 +138,11 @@ messages:
     fix: The last line of the traceback shows which.
   - id: traceback
     kind: symptom
-    match: Traceback \(most recent call last\):?$|An error has been caught in function|Exception in thread|Exception occurred during|^raise \w+(?:Error|Exception)\b
+    match: 'Traceback \(most recent call last\):?$|An error has been caught in function|Exception in thread|Exception occurred during|^raise \w+(?:Error|Exception)\b|Error executing job with overrides|with Call id: \d+ failed\. exit|^File \"[^\"]+\", line \d+, in \S+$|Method requested cannot be compiled'
     examples: ["Traceback (most recent call last):"]
     cause: A Python program failed. Its exception is at the end of the traceback.
     fix: Save the log to its end.
+    heading: true
   - id: uncaught
     kind: symptom
     match: 'terminate called (?:after throwing an instance of ''(?:[^'']*)''|without an active exception)'

@@ -59,6 +59,12 @@ messages:
     examples: ['TypeError: ''NoneType'' object is not subscriptable']
     cause: A step returned None, and the program went on with it ({found}).
     fix: The last line of the traceback names the value. Check the file, camera or call that should give it.
+  - id: plain-value-used
+    kind: general
+    match: '''(?P<kind>str|list|tuple|dict|int|float|bool|bytes|numpy\.ndarray|Tensor)'' object has no attribute ''(?P<name>\w+)'''
+    examples: ['AttributeError: ''str'' object has no attribute ''stride''']
+    cause: The code asks a plain {kind} for {name}, so it was given another kind of value than it expects, as with a model of another format or a package of another version.
+    fix: The traceback's last line shows the value. Give the code the kind of model or input that it was written for.
   - id: object-attribute
     kind: general
     match: '''(?P<kind>[\w.]+)'' (?:object )?has no attribute ''(?P<name>\w+)'''
@@ -76,7 +82,7 @@ messages:
     match: 'IndexError: (?P<why>.{1,160})'
     examples: ['IndexError: list index out of range']
     cause: 'The program read past the end of a list or tensor: {why}'
-    fix: Check the number of classes, labels and outputs against the model's.
+    fix: The traceback's last line shows which. Check the number of classes, labels, outputs and axes against the model's.
   - id: name-undefined
     kind: general
     match: 'NameError: (?:global )?name ''(?P<name>\w+)''|local variable ''(?P<name_2>\w+)'' (?:referenced|where)'
@@ -142,7 +148,7 @@ messages:
     match: 'what\(\): +(?:\w+::_M_range_check|(?:_Map_base|map)::at)'
     examples: ['what():  vector::_M_range_check: __n (which is 0) >= this->size() (which is 0)']
     cause: The program asked a C++ list or map for an entry that it does not have.
-    fix: Check the number and names of the model's outputs, classes and labels. gdb's `catch throw` shows the place.
+    fix: Check that the config and weights are the kind that the program reads, and the number and names of the model's outputs and classes. gdb's `catch throw` shows the place.
   - id: cpp-size
     kind: general
     match: std::bad_array_new_length|cannot create std::vector larger than max_size

@@ -50,7 +50,7 @@ def test_every_message_is_known_by_its_examples(explain):
     for message, example in EXAMPLES:
         companions = MESSAGES[message.companion].examples if message.companion else ()
         found = explain(example, *companions, target="nano" if message.other_version_of else None)
-        told = [cause for cause in (found.cause, *found.notes) if cause]
+        told = [cause for cause in (found.cause, *found.notes) if cause and cause.id != message.companion]
         assert [cause.id for cause in told] == [message.id] * (message.kind not in ("harmless", "context")), example
         assert (found.cause is not None) == (message.kind in ("cause", "general", "symptom")), example
         assert all(cause.fix and "?" not in cause.cause and "{" not in cause.cause + cause.fix for cause in told), (
@@ -179,6 +179,8 @@ def test_a_failure_is_seen_even_where_its_cause_is_unknown(explain, line):
             ["While parsing node number 7 [Gather]:", "[8] Assertion failed: axis >= 0 && axis < nbDims"],
             "The axis of node 7 (Gather) is out of range",
         ),
+        (["`CMake Error at CMakeLists.txt:6 (find_package):`", f"  `{NO_PACKAGE}`"], "did not find VPI"),
+        (["**Killed**"], "memory ran out"),
         (["CUDA error 222 at yololayer.cu:37", "Aborted"], "newer CUDA than the driver"),
         (["CUDA error 715 at yololayer.cu:37"], "error 715"),
         (["App run failed", "NvDsInfer Error: NVDSINFER_CUSTOM_LIB_FAILED"], "custom library"),

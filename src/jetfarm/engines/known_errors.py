@@ -42,6 +42,8 @@ class KnownMessage(Advice):
     )
     cases: dict[str, Advice] = Field({}, description="Other advice for each value of the group `name`.")
     survivable: bool = Field(False, description="Also appears in builds that pass.", examples=[True])
+    transient: bool = Field(False, description="Counts only if no success follows.", examples=[True])
+    heading: bool = Field(False, description="A symptom that any other outranks.", examples=[True])
     even_as_warning: bool = Field(False, description="Counts even as a warning.", examples=[True])
     infrastructure: bool = Field(False, description="Exit status 3, not 2.", examples=[True])
     retry: Literal["same", "smaller"] | None = Field(

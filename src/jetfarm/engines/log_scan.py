@@ -59,7 +59,7 @@ class Hit:
     @property
     def is_heading(self) -> bool:
         """It only announces what follows, as a logger's prefix or a traceback's first line."""
-        return "Traceback (most recent call last)" in self.text or not (self.message or _WORDS.search(self.text))
+        return self.message.heading if self.message else not _WORDS.search(self.text)
 
 
 @dataclass
@@ -100,7 +100,7 @@ def scan(lines: Iterable[NumberedText], messages: Sequence[KnownMessage], pasted
             continue
         if _SUCCEEDED.search(text[:_WINDOW]):
             found.troubles.clear()
-            found.hits.pop("pip-index-down", None)  # a retry worked
+            found.hits = {key: hit for key, hit in found.hits.items() if not (hit.message and hit.message.transient)}
         if verdict := _VERDICT.search(text):
             if running and verdict[1] == "RUNNING":
                 found.unfinished = found.unfinished or Hit(number, text)

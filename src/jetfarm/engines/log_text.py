@@ -16,6 +16,7 @@ _WRAP_WIDTHS = range(40, 251)
 _MOST_WRAPS = 40
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _MARGIN = re.compile(r"^(?:> ?)+(?!>)|^#\d+ \d+\.\d+ ")  # of a quotation, and of `docker build`
+_MARKDOWN = re.compile(r"^(\s*)(`|\*\*)(?=[^\s`*])([^`]*)\2\s*$")  # a whole line set as code, or in bold
 _OTHER_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _STAMP = (
     r"\[\d\d/\d\d/\d{4}-\d\d:|&&&& |\d:\d\d:\d\d\.\d{9} |\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d|\([\w-]+:\d+\): G"
@@ -43,7 +44,7 @@ def read_lines(path: Path) -> Iterator[NumberedText]:
             if number == 1 and "\0" in line:
                 raise UsageError(f"{path}: this is not a log in UTF-8.", "Give the text that TensorRT printed.")
             plain = _OTHER_SPACE.sub(" ", _COLOUR.sub("", line.rstrip("\n")))
-            yield number, in_english(_MARGIN.sub("", plain))
+            yield number, in_english(_MARKDOWN.sub(r"\1\3", _MARGIN.sub("", plain)))
             number += line.endswith("\n")
 
 

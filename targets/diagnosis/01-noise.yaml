@@ -39,13 +39,68 @@ messages:
   - id: no-egl-display
     kind: context
     match: Could not get EGL display connection|^No EGL Display
-    examples: ['nvbuf_utils: Could not get EGL display connection']
+    examples: ['No EGL Display']
     cause: EGL found no display.
   - id: class-unknown
     kind: context
     match: has object with unknown class
     examples: ['warning - image 103721 has object with unknown class ''fifty''']
     cause: A label's class is not in labels.txt.
+  - id: engine-building
+    kind: context
+    match: Building (?:an? |the )?(?:TensorRT |CUDA )?engine|[Bb]egin building engine|timing cache in use|Compiler backend is used|Trying to create engine from model
+    examples: ['Building engine, please wait for a while...']
+    cause: An engine is being built.
+  - id: in-torch2trt
+    kind: context
+    match: torch2trt/(?:torch2trt\.py|converters)|Encountered known unsupported method
+    examples: ['/usr/lib/python3/dist-packages/torch2trt/torch2trt.py in wrapper(*args, **kwargs)']
+    cause: The log is of a conversion by torch2trt.
+  - id: compiling
+    kind: context
+    match: 'make(?:\[\d+\])?: \*\*\* |ninja: build stopped'
+    examples: ['make: *** Waiting for unfinished jobs....']
+    cause: A compiler's run was stopped.
+  - id: plugin-looked-up
+    kind: context
+    match: plugin_creator_list if c\.name
+    examples: ['creator = [c for c in registry.plugin_creator_list if c.name == PLUGIN_NAME][0]']
+    cause: A script looks a plugin up.
+  - id: input-looked-up
+    kind: context
+    match: network\.get_(?:input|output|layer)\(
+    examples: ['network.get_input(0).shape = [1, 3, 416, 416]']
+    cause: A script reads the parsed network.
+  - id: older-library-loaded
+    kind: context
+    match: was linked against cu\w+\S* [\d.]+ but loaded
+    examples: ['[W] [TRT] TensorRT was linked against cuDNN 8.2.1 but loaded cuDNN 8.0.5']
+    cause: cuDNN or cuBLAS is not the version that TensorRT was linked with.
+  - id: texture-made
+    kind: context
+    match: \[OpenGL\] +creating \d+x\d+ texture
+    examples: ['[OpenGL] creating 640x480 texture (GL_RGB8 format, 921600 bytes)']
+    cause: jetson-utils begins to draw.
+  - id: capture-timed-out
+    kind: context
+    match: a timeout occurred waiting for the next image buffer
+    examples: ['[gstreamer] gstDecoder::Capture() -- a timeout occurred waiting for the next image buffer']
+    cause: No frame came in time.
+  - id: tactic-threw
+    kind: context
+    match: Skipping tactic \S+ due to exception
+    examples: ['[E] Error Code: 9: Skipping tactic 0x0000000000000000 due to exception Assertion failed']
+    cause: The builder left out a kernel that failed.
+  - id: display-denied
+    kind: context
+    match: No protocol specified|Authorization required, but no authorization protocol
+    examples: ['No protocol specified']
+    cause: The X server refused a client.
+  - id: memory-refused
+    kind: context
+    match: Out of memory error during getBestTactic|OutOfMemory Error in
+    examples: ['[TensorRT] WARNING: Out of memory error during getBestTactic: fc1']
+    cause: The builder could not get memory.
   - id: own-note
     kind: harmless
     match: ^\[jetfarm\] (?:using trtexec|\$ ).*
@@ -84,11 +139,17 @@ messages:
     match: could not find engine cache|cache file (?:not found|invalid), profiling|failed to open engine cache file for writing
     examples: ["[TRT]    could not find engine cache networks/ssd.uff.1.1.8502.GPU.FP16.engine"]
     cause: jetson-inference has no engine yet, and builds one.
+  - id: headless
+    kind: note
+    match: '\[OpenGL\] +failed to (?:open|create) X11.*|nvbuf_utils: Could not get EGL display connection|Unable to init server: Could not connect.*|Gdk-CRITICAL.*GDK_IS_DISPLAY.*'
+    examples: ['[OpenGL] failed to open X11 server connection.']
+    cause: There is no display that the program may use, as over SSH or in a container, so it opens no window.
+    fix: For a window, use an attached display with DISPLAY=:0, and allow it with xhost. Otherwise unset DISPLAY.
   - id: display-probe
     kind: harmless
-    match: '\[OpenGL\] +(?:failed to (?:open X11|create X11))|failed to create output stream.*display|nvbuf_utils: Could not get EGL display connection|device_discovery\.cc.{0,200}failed.*|\[gstreamer\] gst\w+ -- failed to retrieve next image buffer'
-    examples: ["[OpenGL] failed to open X11 server connection."]
-    cause: No display is attached, and the program goes on without one.
+    match: failed to create output stream.*display|device_discovery\.cc.{0,200}failed.*|\[gstreamer\] gst\w+ -- failed to retrieve next image buffer
+    examples: ['[video]  failed to create output stream for display://0']
+    cause: A display or device is absent, and the program goes on without it.
   - id: pip-resolver
     kind: harmless
     match: pip's dependency resolver does not currently take into account|has requirement \S+, but you'll have|requires \S+, but you(?:'ll)? have .{1,80} which is incompatible
@@ -122,6 +183,18 @@ messages:
     match: No conversion function registered for layer|Converting \S+ as custom op
     examples: ["Warning: No conversion function registered for layer: LReLU_TRT yet."]
     cause: The UFF converter says this of every plugin node, whether or not the plugin exists.
+  - id: provider-lacks-operator
+    kind: note
+    match: tensorrt_execution_provider\.h.{0,100}could not find plugin:? (?P<name>\w+).*
+    examples: ['[E:onnxruntime:Default, tensorrt_execution_provider.h:51 log] INVALID_ARGUMENT: getPluginCreator could not find plugin OneHot version 1']
+    cause: This TensorRT has no {name}, so onnxruntime gives that node to its next provider.
+    fix: Keep CUDAExecutionProvider in the list. `jetfarm check MODEL --target {target}` says what `adapt` fixes.
+  - id: dla-absent
+    kind: note
+    match: canRunOnDLA.{0,300}dlaEngineCount > 0.*
+    examples: ['[E] 3: [builderConfig.cpp::canRunOnDLA::382] Error Code 3: API Usage Error (Parameter check failed at: builderConfig.cpp::canRunOnDLA::382, condition: dlaEngineCount > 0']
+    cause: The program asked whether a layer can run on DLA, and there is none. torch2trt 0.4 does so for every layer, and builds all the same.
+    fix: Ignore it, or upgrade torch2trt. If you did ask for DLA, build for the GPU.
   - id: plugin-search
     kind: harmless
     match: Attempting to import as plugin|Searching for plugin
@@ -181,6 +254,12 @@ messages:
     match: '=+ \d+ NONE \d+ NOTE \d+ WARNING 0 ERROR|log level: Level\.ERROR'
     examples: ['======================= 0 NONE 0 NOTE 0 WARNING 0 ERROR ========================']
     cause: torch's exporter counts no errors.
+  - id: cmake-targets-missing
+    kind: note
+    match: 'imported targets are referenced, but are missing: (?P<name>[\w:.+-]+)'
+    examples: ['CMake Warning at CMakeLists.txt:5 (find_package): The following imported targets are referenced, but are missing: jetson-utils']
+    cause: A package counts as not found, since it needs {name}.
+    fix: Call find_package({name}) before it.
   - id: cmake-warning
     kind: harmless
     match: 'CMake (?:Deprecation )?Warning.*'
@@ -203,7 +282,7 @@ messages:
     cause: A video or desktop library tries a feature, and goes on without it.
   - id: thread-affinity
     kind: note
-    match: pthread_setaffinity_np failed.*
+    match: pthread_setaffinity_np failed for thread.*
     examples: ['[E:onnxruntime:Default, env.cc:254 ThreadMain] pthread_setaffinity_np failed for thread: 17329, error code: 22']
     cause: onnxruntime pins threads to CPU cores that this power mode has switched off. It runs all the same.
     fix: Set intra_op_num_threads, or choose a power mode with all cores.
@@ -212,7 +291,7 @@ messages:
     match: 'Num classes mismatch\. Configured: ?(?P<set>\d+), detected by network: ?(?P<has>\d+)'
     examples: ['WARNING: Num classes mismatch. Configured:3, detected by network: 80']
     cause: DeepStream's config has {set} classes, and its parser or model has {has}.
-    fix: Set num-detected-classes, and the parser's own number, to the model's.
+    fix: Set num-detected-classes, and the parser's own number, to the model's. Compile the parser again, and delete the old engine.
   - id: shadowed-name
     kind: note
     match: File "(?:[^"]*[/\\])?(?P<name>tensorrt|onnx|onnxruntime|torch|cv2|pycuda|ultralytics)\.py", line \d+, in <module>

@@ -41,13 +41,13 @@ messages:
     match: '(?P<library>lib(?:nvinfer\w*|nvonnxparser|nvparsers|cudart|cublas\w*|cudnn\w*|curand|cufft|cusolver|cupti|npp\w+|nvjpeg|nvcaffe_parser|cusparse\w*|nvrtc|myelin|nvToolsExt)\.so[\d.]*|libcuda\.so[\d.]*): cannot open shared object file'
     examples: ["OSError: libcurand.so.10: cannot open shared object file: No such file or directory"]
     cause: "NVIDIA's {library} was not found: it is not installed, or the program was built for another JetPack."
-    fix: Install nvidia-jetpack, and use the wheel or image made for this JetPack. Run a container with --runtime nvidia.
+    fix: Install nvidia-jetpack, and use the wheel or image made for this JetPack. Run a container with --runtime nvidia; for `docker build`, make that the default runtime.
   - id: wrong-sm
-    match: no kernel image is available for execution on the device|invalid device function
+    match: no kernel image is available for execution on the device|invalid device function|a PTX JIT compilation failed
     examples:
       - "parallel_for failed: no kernel image is available for execution on the device"
       - "launch failed: no kernel image is available for execution on the device"
-    cause: A library contains no GPU code for this board. Its kernels never ran, whatever the log says afterwards.
+    cause: A library contains no GPU code that this board can run. Its kernels never ran, whatever the log says afterwards.
     fix: "`jetfarm inspect LIBRARY --target {target}` shows what it contains; `jetfarm build --target {target}` compiles for this GPU."
   - id: container-userland
     match: version .(?P<version>(?:GLIBC|CXXABI)\w*_[\d.]+). not found \(required by \S*/(?:nvidia|tegra)/
@@ -75,10 +75,10 @@ messages:
     cause: A library needs {symbol} in version {version}, and another copy, often conda's or pip's, was loaded in place of the one that has it.
     fix: "`ldd` shows which copy is found. Use the system's Python, or take that folder out of LD_LIBRARY_PATH."
   - id: torch-extension-foreign
-    match: 'undefined symbol: (?P<symbol>_ZNK?(?:2at|3c10|5torch|6caffe2)\w+)'
+    match: 'undefined symbol: (?P<symbol>_Z(?:T[IVS])?NK?(?:2at|3c10|5torch|6caffe2)\w+)|(?P<symbol_2>lib(?:torch|c10)\w*\.so): cannot open shared object file'
     examples: ['ImportError: _C.so: undefined symbol: _ZN3c104impl23ExcludeDispatchKeyGuardC1ENS_11DispatchKeyE']
-    cause: An extension was compiled against another torch than the one installed.
-    fix: Build it again from source, with this torch.
+    cause: An extension was compiled against another torch than the one installed, or torch was not imported first.
+    fix: Build it again from source, with this torch, or install the release made for it.
   - id: cudart-not-linked
     match: "undefined symbol: (?P<symbol>(?:__)?cuda\\w+)"
     examples: ["OSError: ./libresize.so: undefined symbol: cudaGetLastError"]
@@ -89,6 +89,11 @@ messages:
     examples: ['ImportError: libnvcudla.so: undefined symbol: _ZN5nvdla8IRuntime22registerTaskStatisticsE15NvDlaMemDescRec']
     cause: The board's own drivers lack {symbol}. They are of another L4T than the TensorRT or CUDA that calls them.
     fix: Use the container image and the packages of exactly the board's L4T.
+  - id: blas-foreign
+    match: 'undefined symbol: (?P<symbol>(?:cblas_|LAPACKE_|openblas_)\w+|[sdcz](?:ge|sy|po|tr|or)[a-z]{2,3}_?)$'
+    examples: ['ImportError: libtorch_cpu.so: undefined symbol: sgesdd_']
+    cause: The BLAS that was loaded lacks {symbol}. It is a stray one, or has no LAPACK.
+    fix: Install libopenblas-dev, and check with `ldd` which is loaded.
   - id: tensorrt-libraries-mixed
     match: '(?P<library>(?:libnv(?:onnxparser|infer\w*|parsers)|tensorrt)\.so[\d.]*): undefined symbol: (?P<symbol>\w+)'
     examples: ['ImportError: libnvonnxparser.so.8: undefined symbol: getBuilderPluginRegistry']
@@ -100,7 +105,7 @@ messages:
     cause: The library needs {symbol}. What defines it is not linked, or another version of that was loaded.
     fix: Link what defines it, in the version of the headers, or remove the stray include (often OpenCV's). `jetfarm inspect LIBRARY --target {target}` demangles it.
   - id: hollow-library
-    match: '(?P<library>lib(?:nv|cu|myelin)[\w.+-]*): file too short'
+    match: '(?P<library>lib(?:nv|cu|myelin)[\w.+-]*): (?:file too short|file not recognized: [Ff]ile truncated)'
     examples: ["ImportError: /usr/lib/aarch64-linux-gnu/libnvinfer.so.7: file too short"]
     cause: "{library} is an empty stub. JetPack 4's containers get the real file from the board, through NVIDIA's runtime."
     fix: Run the container on the board with --runtime nvidia. `jetfarm build` needs no such container.

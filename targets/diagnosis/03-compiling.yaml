@@ -6,9 +6,14 @@ messages:
     examples: ["ld: warning: libnvdla_compiler.so, needed by /pdk_files/tensorrt/lib/libnvinfer.so, not found (try using -rpath or -rpath-link)"]
     survivable: true
     cause: TensorRT needs {library}, which exists only on the board, and the linker looked for it.
-    fix: Link with -Wl,--allow-shlib-undefined, or let `jetfarm build --target {target}` link.
+    fix: On a board, install it (nvidia-l4t-dla-compiler); for `docker build`, make nvidia the default runtime. To cross-compile, link with -Wl,--allow-shlib-undefined, or let `jetfarm build --target {target}` link.
+  - id: library-not-on-line
+    match: '(?P<library>lib[\w.+-]+): error adding symbols: DSO missing from command line'
+    examples: ['ld: /lib/libgstvideo-1.0.so.0: error adding symbols: DSO missing from command line']
+    cause: '{library} has a symbol that the program needs, and is not on the link line.'
+    fix: Add it with -l, after the objects.
   - id: link-dependency-missing
-    match: (?P<library>lib[\w.+-]+), needed by (?P<user>\S+), not found
+    match: (?P<library>lib(?!nvdla|nvmedia|nvos|EGL)[\w.+-]+), needed by (?P<user>\S+), not found
     examples: ['ld: warning: libcudnn.so.7, needed by /usr/lib/libnvinfer.so, not found (try using -rpath or -rpath-link)']
     cause: The linker did not find {library}, which {user} needs.
     fix: Install that version, or name its folder with -Wl,-rpath-link.
@@ -24,7 +29,7 @@ messages:
     cause: A program crashed under qemu. The fault may be the emulator's.
     fix: Cross-compile with `jetfarm build`, which emulates nothing. For a crash on an emulated board, try a real one.
   - id: noexcept
-    match: looser (?:throw specifier|exception specification)|exception specification for virtual function .{0,300} is incompatible with|exception specification of overriding function is more lax
+    match: 'looser (?:throw specifier|exception specification)|exception specification for virtual function .{0,300} is incompatible with|exception specification of overriding function is more lax|error: +overriding .virtual .{0,300}nvinfer1::.{0,300}noexcept'
     examples:
       - "error: looser throw specifier for 'virtual void torch2trt::InterpolatePlugin::terminate()'"
       - 'tensorNet.h(617): error: exception specification for virtual function "tensorNet::Profiler::reportLayerTime" is incompatible with that of overridden function "nvinfer1::IProfiler::reportLayerTime"'
@@ -50,6 +55,12 @@ messages:
     examples: ["#error -- unsupported GNU version! gcc versions later than 8 are not supported!"]
     cause: This g++ is too new for this nvcc ({found}).
     fix: Pass an older one with -ccbin. `jetfarm build --target {target}` pairs nvcc with the board's own g++.
+  - id: make-killed
+    match: '\] Error 137\b|(?:^|: )Killed$'
+    examples: ['make[2]: *** [a.cu.o] Error 137']
+    cause: The compiler was killed, since memory ran out.
+    fix: Compile with -j1 and add swap, or cross-compile with `jetfarm build --target {target}`.
+    with: compiling
   - id: compiler-killed
     match: 'Killed \(program \w+\)|Killed signal terminated program|cc1(?:plus)?: out of memory allocating|virtual memory exhausted|died due to signal 9'
     examples: ["c++: internal compiler error: Killed (program cc1plus)"]
@@ -85,10 +96,10 @@ messages:
     cause: The code has parts for x86 ({name}), and the board is aarch64.
     fix: Switch the project's SSE and AVX code off, or port it to NEON.
   - id: cpp-standard
-    match: 'error: .(?:make_unique|filesystem|optional|string_view|clamp). (?:is not a member of|in namespace) .std|requires compiler and library support for the ISO C\+\+|Value ''c\+\+\d\d'' is not defined for option|requires the language dialect|C\+\+\d\d or later compatible compiler is required|fatal error: (?:filesystem|optional|string_view|variant|charconv): No such'
+    match: 'error: .(?:make_unique|filesystem|optional|string_view|clamp). (?:is not a member of|in namespace) .std|requires compiler and library support for the ISO C\+\+|Value ''c\+\+\d\d'' is not defined for option|requires the language dialect|C\+\+\d\d or later compatible compiler is required|fatal error: (?:filesystem|optional|string_view|variant|charconv): No such|error: .\w+. in namespace .std. does not name'
     examples: ["error: 'make_unique' is not a member of 'std'"]
-    cause: The code needs a later C++ standard than the build uses, or than this g++ has.
-    fix: Raise -std. nvcc 10.2 stops at C++14, so keep later features out of .cu files.
+    cause: The code needs a later C++ standard than the build uses or this g++ has, or lacks a standard include.
+    fix: Raise -std, or add the include. nvcc 10.2 stops at C++14, so keep later features out of .cu files.
   - id: header-case
     match: 'fatal error: (?P<name>(?!NvInfer\.h)(?i:nvinfer\.h)): No such file'
     examples: ['plugin.h:35:10: fatal error: Nvinfer.h: No such file or directory']
@@ -101,13 +112,23 @@ messages:
     fix: Use a version of the program for TensorRT 10, or remove the include.
     fix_before:
       10.0: Install libnvparsers-dev and libnvinfer-dev.
+  - id: safety-header-missing
+    match: '(?P<name>NvInfer(?:Safe|Consistency)\w*\.h): No such file'
+    examples: ['fatal error: NvInferSafeRuntime.h: No such file or directory']
+    cause: '{name} belongs to TensorRT''s safety runtime, which the ordinary packages lack.'
+    fix: Use the source's branch for the installed TensorRT, or remove the include.
   - id: nvidia-header-missing
     match: '(?P<name>(?:NvInfer\w*|NvOnnx\w+|cuda\w*|cublas\w*|cudnn\w*)\.h) ?: ?No such file'
     examples:
       - "gstUtility.h:30:10: fatal error: NvInfer.h: No such file or directory"
       - "src/cpp/cuda.hpp:14:10: fatal error: cuda.h: No such file or directory"
-    cause: "{name} is not installed, or not on the include path."
-    fix: Install nvidia-jetpack, and add /usr/local/cuda/include, or the include folder of an unpacked TensorRT, to the include path (CPATH, for pip). `jetfarm build --target {target}` brings all of them.
+    cause: '{name} is not installed, is not on the include path, or belongs to another release.'
+    fix: Install nvidia-jetpack, and add /usr/local/cuda/include, or an unpacked TensorRT's, to the include path (CPATH, for pip; DeepStream's Makefiles need the right CUDA_VER). `jetfarm build --target {target}` brings all of them.
+  - id: deepstream-sample-header
+    match: 'fatal error: (?P<name>deepstream_\w+\.h): No such file'
+    examples: ['fatal error: deepstream_app.h: No such file or directory']
+    cause: '{name} is one of DeepStream''s sample sources, and the Makefile expects to lie among those of its version.'
+    fix: Build under sources/apps/sample_apps, or add its deepstream-app and apps-common/includes folders with -I.
   - id: deepstream-header-missing
     match: '\b(?P<name>(?:gst)?nvds[\w-]*\.h|nvbufsurf\w+\.h): No such file'
     examples: ['parser.cpp:24:10: fatal error: nvdsinfer_custom_impl.h: No such file or directory']
@@ -158,16 +179,21 @@ messages:
     examples: ['fatal error: nv/target: No such file or directory']
     cause: '{name} belongs to a later CUDA than the one that compiles, or its CCCL package is not installed. Usually CUB or Thrust is too new.'
     fix: Use the CUB that the project pins or CUDA's own, or install this CUDA's cuda-cccl.
+  - id: gstreamer-header-missing
+    match: 'fatal error: (?P<name>gst/\S+|glib\.h|json-glib/\S+): No such file'
+    examples: ['fatal error: gst/gst.h: No such file or directory']
+    cause: '{name} was not found. Its package is not installed, or pkg-config gave no flags, since another package of the same call is missing.'
+    fix: Install the part of GStreamer that has it (libgstreamer1.0-dev, libgstreamer-plugins-base1.0-dev or -bad1.0-dev, libgstrtspserver-1.0-dev), and any package that pkg-config names.
   - id: header-missing
     match: '(?:fatal error|致命错误)[:：] ?(?P<name>\S+): No such file'
     examples: ["fatal error: zlib.h: No such file or directory"]
     cause: The header {name} was not found.
     fix: Install its -dev package, or add its folder with -I; for the project's own, update the Git submodules. With jetfarm, list the package under `packages`.
   - id: link-library-foreign
-    match: skipping incompatible (?P<library>\S+) when searching
+    match: skipping incompatible (?P<library>\S+) wh(?:en|ile) searching
     examples: ["/usr/bin/ld: skipping incompatible /usr/local/lib/libmvnc.so when searching for -lmvnc"]
-    cause: "{library} was built for another CPU, and the linker found no other."
-    fix: Install or compile its aarch64 build.
+    cause: '{library} was built for another CPU than the linker''s, which found no other.'
+    fix: 'Use a compiler and libraries for the same CPU: aarch64, for a Jetson.'
     with: link-library-missing
   - id: library-not-configured
     match: 'No rule to make target .(?:\S*/)?(?P<name>\w+)-NOTFOUND|(?:cannot find -l|error: )(?P<name_2>\w+)-NOTFOUND'
@@ -179,8 +205,15 @@ messages:
     examples: ["/usr/bin/ld: cannot find -lcudart"]
     cause: The linker did not find the library {name}.
     fix: Install its -dev package, or add its folder with -L; CUDA's is /usr/local/cuda/lib64. If it is the project's own, find out why it was not built first.
+    cases:
+      myelin:
+        cause: The linker did not find Myelin, which only TensorRT 7 has.
+        fix: Remove it from the link line, or use the project's branch for this TensorRT.
+      npymath:
+        cause: The linker did not find npymath, NumPy's static library.
+        fix: Add that Python's numpy/core/lib, or numpy/_core/lib, to LIBRARY_PATH; or remove npymath from the link line.
   - id: link-wrong-cpu
-    match: '(?i:file in wrong format)|Relocations in generic ELF|Exec format error|exec format error|cannot execute binary file'
+    match: '(?i:file in wrong format)|Relocations in generic ELF|Exec format error|exec format error|cannot execute binary file|ld-linux-x86-64\.so\.2''?: No such file'
     examples:
       - 'libnvinfer.so: error adding symbols: file in wrong format'
       - 'libcudnn.so: error adding symbols: File in wrong format'
@@ -191,6 +224,11 @@ messages:
     examples: ["libnvinfer.so: undefined reference to `nvdla::createWisdom()'"]
     cause: TensorRT and CUDA need the board's own drivers. The linker did not find them, as in `docker build`, or they are of another L4T.
     fix: On the board, install the TensorRT of its own L4T. For `docker build`, make nvidia the default runtime. To cross-compile, link with -Wl,--allow-shlib-undefined, or let `jetfarm build --target {target}` link.
+  - id: libstdcxx-too-old
+    match: undefined reference to (?!symbol).{1,400}@(?P<version>(?:GLIBCXX|CXXABI|GLIBC)_[\d.]*\d)'
+    examples: ['libopencv_core.so: undefined reference to `std::__throw_bad_array_new_length()@GLIBCXX_3.4.29''']
+    cause: A prebuilt library needs {version}, and the linker's system libraries are older.
+    fix: Use a build for this system in place of it, often conda's, or a newer g++.
   - id: library-dependency-unlinked
     match: '(?P<user>lib[\w+-]+\.so[\d.]*): undefined reference to .(?P<symbol>\w+)@+(?P<library>[\w.+-]*\w)'
     examples: ['libnvinfer.so: undefined reference to `cudnnCreate@libcudnn.so.8''']
@@ -216,9 +254,19 @@ messages:
     examples: ['error: undefined reference to ''myelinBinaryGraphCreate''']
     cause: TensorRT 7 needs its Myelin libraries, and the linker found no {symbol}.
     fix: Link libmyelin of the same TensorRT; with the static libnvinfer, all of libmyelin_*_static.a.
+  - id: ort-provider-not-linked
+    match: (?:undefined (?:reference to|symbol:) .?|对')OrtSessionOptionsAppendExecutionProvider_(?P<name>CUDA|Tensorrt)
+    examples: ['undefined reference to `OrtSessionOptionsAppendExecutionProvider_CUDA''']
+    cause: The onnxruntime that is linked was built without its {name} provider.
+    fix: Link a GPU build for this JetPack, or remove the call.
+  - id: tensorrt-symbol-missing
+    match: undefined reference to .(?P<symbol>nvinfer1::plugin::\w+|create\w+_INTERNAL|initLibNvInferPlugins|getPluginRegistry|nv(?:caffeparser1|uffparser|onnxparser)::\w+|create\w+Plugin\b)
+    examples: ['main.cpp:(.text+0x1c): undefined reference to `createInferRuntime_INTERNAL''']
+    cause: The linker found no {symbol}. That part of TensorRT is not linked, or is of another release than the code or the headers.
+    fix: Link nvinfer, nvinfer_plugin and the parser after the objects, all of the headers' release.
   - id: undefined-reference
     match: undefined reference to (?:symbol )?[`'"]?(?P<symbol>[^']{1,120})|对'(?P<symbol_2>[^']{1,120})[^']{0,400}'未定义的引用|referencia a `(?P<symbol_3>[^']{1,120})' sin definir
-    examples: ["main.cpp:(.text+0x1c): undefined reference to `createInferRuntime_INTERNAL'"]
+    examples: ['main.cpp:(.text+0x1c): undefined reference to `google::LogMessage::stream()''']
     cause: The linker found no definition of {symbol}.
     fix: Link the library that defines it, after the objects, and of the same version as the headers.
   - id: protobuf-compiler
@@ -246,13 +294,41 @@ messages:
     examples: ['By not providing "FindCUDAToolkit.cmake" in CMAKE_MODULE_PATH this project has asked CMake to find a package']
     cause: The project needs FindCUDAToolkit, which came with CMake 3.17.
     fix: Install a newer one with `pip3 install 'cmake<4'`. `jetfarm build --target {target}` has one.
+  - id: pkg-config-package
+    match: Package (?P<name>\S+) was not found in the pkg-config
+    examples: ['Package gstreamer-1.0 was not found in the pkg-config search path.']
+    cause: pkg-config does not know {name}.
+    fix: Install its -dev package, or add its .pc file's folder to PKG_CONFIG_PATH. With jetfarm, list the package under `packages`.
+    cases:
+      opencv:
+        cause: pkg-config does not know opencv. OpenCV 4, from JetPack 4.3 on, is called opencv4.
+        fix: Write opencv4 in the Makefile, and install libopencv-dev.
+  - id: cmake-npp
+    match: 'set to NOTFOUND\..{0,200}files: (?P<name>CUDA_npp\w+)'
+    examples: ['CMake Error: variables are set to NOTFOUND. Please set them in the CMake files: CUDA_nppi_LIBRARY']
+    cause: CMake did not find {name}. The project expects another CUDA's set of NPP libraries, or NPP is not installed.
+    fix: Use a version of the project, or of CMake, that fits this CUDA.
+  - id: cmake-stale-package
+    match: The imported target \"(?P<name>[^\"]+)\" references the file
+    examples: ['CMake Error at OpenCVModules.cmake:192 (message): The imported target "opencv_shape" references the file']
+    cause: The CMake files of {name} are left from an install whose libraries are gone.
+    fix: Install that package again, or point its _DIR variable at a whole install.
+  - id: cmake-cuda-not-loaded
+    match: Unknown CMake command \"(?P<name>(?i:cuda_\w+))\"
+    examples: ['CMake Error at CMakeLists.txt:4 (cuda_add_library): Unknown CMake command "cuda_add_library".']
+    cause: '{name} comes from FindCUDA, which is not loaded before this line.'
+    fix: Put find_package(CUDA REQUIRED) before it.
   - id: cmake-package
-    match: 'Could not find a (?:package configuration file provided by|configuration file for package) "(?P<name>[^"]+)|set to NOTFOUND\.(?: Please set .{0,100}? files: (?:\S*/)?(?P<name_2>\w+))|CMake Error.{0,200}Could NOT find (?P<name_3>\w+)|links to target "(?P<name_4>[^"]+)" but the target was not found|Package (?P<name_6>\S+) was not found in the pkg-config|Could not find (?P<name_5>\w+) using the following (?:names|files)'
+    match: 'Could not find a (?:package configuration file provided by|configuration file for package) "(?P<name>[^"]+)|set to NOTFOUND\.(?: Please set .{0,100}? files: (?:\S*/)?(?P<name_2>\w+))|CMake Error.{0,200}Could NOT find (?P<name_3>\w+)|links to target "(?P<name_4>[^"]+)" but the target was not found|Could not find (?P<name_5>\w+) using the following (?:names|files)'
     examples:
       - 'Could not find a package configuration file provided by "OpenCV" with any'
       - 'CMake Error: The following variables are used in this project, but they are set to NOTFOUND. Please set them or make sure they are set and tested correctly in the CMake files: CUDA_nvinfer_LIBRARY'
     cause: The build did not find {name}.
     fix: Install its -dev package, or name its folder in CMAKE_PREFIX_PATH. With jetfarm, list the package under `packages`.
+    cases:
+      TENSORRT_LIBRARY_MYELIN:
+        cause: CMake did not find Myelin, which only TensorRT 7 has.
+        fix: Use the project's branch for the installed TensorRT. With TensorRT 7, name its lib folder.
   - id: tensorrt-header-empty
     match: '(?:namespace .nvinfer1. has no member (?:class )?.(?P<name>ILogger|Dims3?|DataType|ICudaEngine|IRuntime|IExecutionContext)|.(?P<name_2>ILogger|ICudaEngine|IRuntime|IExecutionContext). (?:is not a member of|in namespace) .nvinfer1)\b|error: .(?P<name_3>nvinfer1). (?:has not been declared|does not name a type|is not a namespace)'
     examples: ['tensorNet.h(726): error: namespace "nvinfer1" has no member "IRuntime"']
@@ -318,7 +394,7 @@ messages:
     fix: Install it or correct its path, and delete CMakeCache.txt. nvcc also fails with a g++ that is too new for it.
     survivable: true
   - id: cuda-architectures
-    match: CMAKE_CUDA_ARCHITECTURES must be (?:valid|non-empty) if set|CUDA_ARCHITECTURES is empty for target|Unknown CUDA [Aa]rch(?:itecture)?\b
+    match: CMAKE_CUDA_ARCHITECTURES must be (?:valid|non-empty) if set|CUDA_ARCHITECTURES is empty for target|Unknown CUDA [Aa]rch(?:itecture)?\b|None of the provided CUDA architectures
     examples: ['ValueError: Unknown CUDA arch (8.7) or GPU not supported']
     cause: The build's list of GPU architectures is empty, or has one that this CUDA, CMake or torch does not know.
     fix: Set CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST to the board's own, which `jetfarm targets --target {target}` shows.
@@ -358,6 +434,17 @@ messages:
     examples: ['make: *** No targets specified and no makefile found.  Stop.']
     cause: This folder has no Makefile. CMake has not run here, or it failed.
     fix: Run CMake in the build folder, and fix its first error.
+  - id: system-library-gone
+    match: No rule to make target .(?P<name>/(?:usr|lib|opt)/\S+\.(?:so[\d.]*|a))', needed by
+    examples: ['make[2]: *** No rule to make target ''/usr/lib/aarch64-linux-gnu/libGL.so'', needed by ''lib/libopencv_cudev.so''.  Stop.']
+    cause: CMake recorded {name}, which is gone or is a dangling link.
+    fix: Install its -dev package again or repair the link, and run CMake in an empty folder.
+  - id: makefiles-incomplete
+    kind: general
+    match: No rule to make target .CMakeFiles/
+    examples: ['make[2]: *** No rule to make target ''CMakeFiles/yolov8.dir/build''.  Stop.']
+    cause: CMake's makefiles are incomplete, since its run failed.
+    fix: Run it in an empty folder, and fix its first error.
   - id: no-make-target
     kind: general
     match: No rule to make target .(?P<name>[\w-]+)'\. +Stop

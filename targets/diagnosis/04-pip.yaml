@@ -2,7 +2,7 @@
 format: 1
 messages:
   - id: no-tegra-wheel
-    match: TensorRT does not currently build wheels for Tegra|No matching distribution found for (?:nvidia-)?tensorrt|satisfies the requirement (?:nvidia-)?tensorrt|only a placeholder project on PyPI|Failed building wheel for tensorrt
+    match: 'TensorRT does not currently build wheels for Tegra|No matching distribution found for (?:nvidia-)?tensorrt|satisfies the requirement (?:nvidia-)?tensorrt|only a placeholder project on PyPI|Failed building wheel for tensorrt|RuntimeError: Bad params$'
     examples: ["RuntimeError: TensorRT does not currently build wheels for Tegra systems"]
     cause: pip found no TensorRT for this machine. It has none for a Jetson.
     fix: "Use JetPack's: install python3-libnvinfer, and make a virtual environment with --system-site-packages."

@@ -26,15 +26,20 @@ messages:
     cause: An extension of torch was built without CUDA.
     fix: Build it again where nvcc is found, with FORCE_CUDA=1.
   - id: torch-file-too-new
-    match: Attempted to read a PyTorch file with version|version_ <= kMaxSupportedFileFormatVersion|is a zip archive \(did you mean|unsupported pickle protocol|bad marshal data
+    match: Attempted to read a PyTorch file with version|version_ <= kMaxSupportedFileFormatVersion|is a zip archive \(did you mean|unsupported pickle protocol|bad marshal data|invalid literal for int\(\) with base 8
     examples: ["Attempted to read a PyTorch file with version 3, but the maximum supported version for reading is 2."]
     cause: The model was saved by a newer torch or by another Python.
     fix: Export to ONNX on the machine that trained the model.
+  - id: torch-export-opset
+    match: Exporting the operator '?(?P<name>[\w:]+)'? to ONNX opset version \d+ is not supported\. Support for this operator was added in version (?P<opset>\d+)
+    examples: ['Exporting the operator ''aten::grid_sampler'' to ONNX opset version 12 is not supported. Support for this operator was added in version 16']
+    cause: '{name} needs ONNX opset {opset}, and the export asks for a lower one.'
+    fix: Export at opset {opset}. `jetfarm adapt MODEL --target {target}` then fits the file to the board.
   - id: torch-export-operator
     match: 'Exporting the operator ''?(?P<name>[\w:]+)''? to ONNX opset|Unsupported ONNX opset version|ONNX export failed: Couldn''t export|Unsupported: ONNX export of|Failed to export an ONNX attribute|ONNX export failed on'
     examples: ["RuntimeError: Exporting the operator silu to ONNX opset version 11 is not supported."]
     cause: This torch cannot export an operation of the model, or not at that opset.
-    fix: Export with a newer torch on the PC. `jetfarm adapt MODEL --target {target}` then fits the file to the board.
+    fix: Export at a higher opset, or with a newer torch on the PC. `jetfarm adapt MODEL --target {target}` then fits the file to the board.
   - id: torch2trt-no-converter
     match: object has no attribute '_trt'|_trt = \w+\._trt$|trt_tensor = torch_output\._trt
     examples:
@@ -58,10 +63,10 @@ messages:
     cause: torch was given a file that is no checkpoint, such as an engine or a web page, or one that is cut short.
     fix: Give this script the .pt file, and load an engine with TensorRT. Download a damaged file again.
   - id: checkpoint-mismatch
-    match: Error\(s\) in loading state_dict|^Used keys:0$|load NONE from pretrained checkpoint
+    match: 'Error\(s\) in loading state_dict|^Used keys:0$|load NONE from pretrained checkpoint|size mismatch for \S+: copying a param'
     examples: ["RuntimeError: Error(s) in loading state_dict for TRTModule:"]
-    cause: The weights' names or shapes are not those of the network that loads them. It is another network, or they were saved from DataParallel, with `module.` in front.
-    fix: Make the model with the same class, variant and number of classes as when it was saved, and strip that prefix.
+    cause: The weights' names or shapes are not those of the network that loads them. It has other classes or layers, or they were saved with extras, such as DataParallel's `module.` in front.
+    fix: Make the model with the same class, variant and number of classes as when it was saved. Strip such a prefix; for stray keys, load with strict=False.
   - id: weights-not-a-model
     match: '''(?:collections\.OrderedDict|dict)'' object (?:has no attribute ''(?:eval|cuda|to|float|half|model|state_dict|parameters|modules)''|is not callable)'
     examples: ['AttributeError: ''collections.OrderedDict'' object has no attribute ''eval''']
@@ -72,6 +77,11 @@ messages:
     examples: ['AttributeError: ''Upsample'' object has no attribute ''recompute_scale_factor''']
     cause: The checkpoint was saved by a torch before 1.11, whose Upsample lacks an attribute that this one reads.
     fix: Upgrade YOLO's code, or set recompute_scale_factor to None on each Upsample.
+  - id: export-devices-mixed
+    match: export failure.{0,40}(?:Expected all tensors to be on the same device|not implemented for 'Half')
+    examples: ['ONNX: export failure: "unfolded2d_copy" not implemented for ''Half''']
+    cause: Part of the export ran on the CPU, as with dynamic shapes, and met tensors on the GPU or in FP16.
+    fix: Export the ONNX file on the CPU in FP32, and let TensorRT choose FP16; or leave out dynamic.
   - id: tensor-on-cpu
     match: TensorLocation::kHOST but only kDEVICE|Expected all tensors to be on the same device|Input type \(.{0,40}\) and weight type \(.{0,40}\) should be the same|export running on CPU but must be on GPU|not implemented for 'Half'|--half only compatible with GPU export|indices must be on the current device|to have the same type as tensor for argument|[Ee]xpected scalar type \w+ but found (?:Half|Float)|Expected input tensors to have type \w+, found type
     examples: ["Tensor: output_0 trying to set to TensorLocation::kHOST but only kDEVICE is supported"]
@@ -116,10 +126,10 @@ messages:
     cause: This torch was built without a library that the operation needs ({name}).
     fix: Run that operation on the other device or in NumPy, or use another build of torch.
   - id: torch-other-cuda
-    match: detected CUDA version \([\d.]+\) mismatches|NVIDIA driver on your system is too old|Failed to load PyTorch C extensions
+    match: detected CUDA version \([\d.]+\) mismatches|NVIDIA driver on your system is too old|(?i:Failed to load PyTorch C extensions)
     examples: ['RuntimeError: The NVIDIA driver on your system is too old (found version 11040).']
-    cause: This torch was built for another CUDA or Python than the one installed.
-    fix: Install NVIDIA's torch wheel for this JetPack.
+    cause: This torch was built for another CUDA or Python than the one installed, or its source folder hides it.
+    fix: Install NVIDIA's torch wheel for this JetPack, and start Python outside torch's checkout.
   - id: torch-out-of-memory
     match: NVML_SUCCESS == r INTERNAL ASSERT FAILED
     examples: ['RuntimeError: NVML_SUCCESS == r INTERNAL ASSERT FAILED at "CUDACachingAllocator.cpp":830']
@@ -204,6 +214,23 @@ messages:
     cause: torch2trt made a layer that TensorRT refuses, often one that moves or changes the batch axis.
     fix: Export to ONNX in place of torch2trt, and run `jetfarm check MODEL --target {target}`.
     survivable: true
+  - id: torch2trt-axes
+    match: all concat input tensors must have the same (?:number of )?dimensions|uninferred dimensions are not an exact divisor|elementwise inputs must have same dimensions|[Rr]eshape (?:changes|would change) volume
+    examples: ['[Concatenation]: all concat input tensors must have the same number of dimensions']
+    cause: The shapes at a layer do not fit. In torch2trt, an operation without a converter usually became a constant that keeps the batch axis, or a reshape counts that axis.
+    fix: Upgrade torch2trt, replace the method that it warns of, or export to ONNX and run `jetfarm check MODEL --target {target}`.
+    with: in-torch2trt
+  - id: torchscript-refuses
+    kind: general
+    match: ~+ <--- HERE
+    examples: ['~~~~~~~~~ <--- HERE']
+    cause: TorchScript cannot compile or run the line that it marks. Its reason is above the mark.
+    fix: Change that line, or use torch.jit.trace.
+  - id: torch-tensorrt-output
+    match: No corresponding output TRT Tensor found
+    examples: ['No corresponding output TRT Tensor found for TorchScript output: 951']
+    cause: An output of the model is no tensor that Torch-TensorRT converted, such as a list or a constant.
+    fix: Wrap the model to return plain tensors, upgrade it, or export to ONNX.
   - id: torch2trt-checkpoint
     match: 'KeyError: ''(?:\w+\.)?engine'''
     examples: ["KeyError: 'engine'"]

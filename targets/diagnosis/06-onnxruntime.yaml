@@ -56,6 +56,11 @@ messages:
     examples: ['Build [ERROR] - cuda_home and cudnn_home paths must be specified and valid.']
     cause: onnxruntime's build was not told where CUDA and cuDNN are.
     fix: Pass --cuda_home /usr/local/cuda --cudnn_home /usr/lib/aarch64-linux-gnu.
+  - id: ort-thread-affinity
+    match: pthread_setaffinity_np failed(?! for thread)
+    examples: ['onnxruntime::PosixThread::PosixThread() pthread_setaffinity_np failed, error code: 22']
+    cause: This onnxruntime stops when it cannot pin its threads, as to CPU cores that are off or outside the container.
+    fix: Set intra_op_num_threads, or choose a power mode with all cores.
   - id: ort-cpu-info
     match: 'Failed to initialize CPU info|Unknown CPU vendor.{0,200}Assertion|cpuinfo: failed to parse both lists|gcc-toolset-\d+/\S+stl_vector\.h:\d+:.{0,300}_Tp = unsigned int'
     examples: ['what():  onnxruntime::CPUIDInfo::CPUIDInfo() Failed to initialize CPU info.']

@@ -21,6 +21,11 @@ messages:
     examples: ["AttributeError: 'tensorrt.tensorrt.ICudaEngine' object has no attribute 'num_bindings'"]
     cause: The script was written for TensorRT 8 or earlier. TensorRT 10 removed {name}.
     fix: "Use a version of the program for TensorRT 10, or port it: tensors go by name, with execute_async_v3, set_memory_pool_limit and build_serialized_network."
+  - id: package-hidden
+    match: module '(?P<name>tensorrt|torch2trt|onnx|onnxruntime|torch)' has no attribute '(?:__version__|torch2trt|Logger|InferenceSession|load)'|cannot import name '(?P<name_2>torch2trt)'|partially initialized module '(?P<name_3>\w+)' has no attribute
+    examples: ['AttributeError: module ''torch2trt'' has no attribute ''torch2trt''']
+    cause: What Python imported as {name} is not that package. A script or folder of that name hides it, or its install is broken.
+    fix: Print {name}.__file__. Rename what hides it or start Python in another folder; otherwise install it again.
   - id: python-api-other
     match: '(?:module ''tensorrt[\w.]*''|''tensorrt[\w.]+'' object|type object ''tensorrt[\w.]+'') has no attribute ''(?P<name>\w+)''|No module named ''?tensorrt\.(?P<name_2>(?!tensorrt)\w+)'
     examples:
@@ -44,7 +49,7 @@ messages:
     cause: A package was made for an older protobuf.
     fix: Install 'protobuf<3.21'.
   - id: array-size
-    match: cannot reshape array of size \d+|could not broadcast input array from shape|shape '\[.{0,80}\]' is invalid for input of size
+    match: cannot reshape array of size \d+|could not broadcast input array from shape|shape '\[.{0,80}\]' is invalid for input of size|Input to reshape is a tensor with \d+ values
     examples: ["ValueError: could not broadcast input array from shape (519168) into shape (1108992)"]
     cause: 'An array has another size than the script expects: an input, an output or the weights do not fit its settings.'
     fix: Set the script's input size and number of classes to the model's; `jetfarm inspect MODEL` lists its shapes.
@@ -54,18 +59,37 @@ messages:
     examples: ["ModuleNotFoundError: No module named 'torch2trt.plugins'"]
     cause: Python found no {package}.{name}. The package is of another version, was built without that part, or is hidden by its source folder.
     fix: Install the version that the program names, with the options that build that part, and start Python outside its checkout.
+  - id: jetson-bindings-foreign
+    kind: general
+    match: cannot import name '(?P<name>\w+)' from 'jetson[._](?:utils|inference)'|(?:module|type object) .jetson[._](?:utils|inference)[\w.]*. has no attribute .(?P<name_2>\w+)
+    examples: ['ImportError: cannot import name ''videoSource'' from ''jetson_utils''']
+    cause: The jetson-inference that Python loads has no {name}. It is older than the script, or a pip package of the same name hides it.
+    fix: Uninstall any such pip package. Update jetson-inference with its submodules, build it, and run `sudo make install`.
   - id: import-name
     kind: general
     match: cannot import name '?(?P<name>\w+)
     examples: ["ImportError: cannot import name 'get_installed_distributions'"]
-    cause: The installed version of a package has no {name}.
-    fix: Install the version that the program names in its requirements.
+    cause: Python found no {name} in a package. That is of another version, or a script or folder of its name hides it.
+    fix: Install the version that the program names in its requirements, and check the package's __file__.
   - id: module-attribute
     kind: general
     match: module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'
     examples: ["AttributeError: module 'onnx' has no attribute 'mapping'"]
-    cause: The script was written for another version of {module}. This one has no {name}.
-    fix: Install the version that the program names in its requirements.
+    cause: '{module} has no {name}. The script was written for another version of it, or a file or folder of that name hides it.'
+    fix: Install the version that the program names in its requirements, and check {module}.__file__.
+  - id: network-empty
+    match: '''NoneType'' object has no attribute ''(?:shape|get_output|name|dtype)'''
+    examples: ['AttributeError: ''NoneType'' object has no attribute ''shape''']
+    cause: The network is empty, since the model was not parsed. Its file is missing or damaged, or the parser refused it.
+    fix: Print the parser's errors, or run `jetfarm check MODEL --target {target}`.
+    with: input-looked-up
+    survivable: true
+  - id: plugin-not-registered
+    match: 'IndexError: list index out of range'
+    examples: ['IndexError: list index out of range']
+    cause: The plugin that the script looks for is not in TensorRT's registry. Its library was not built, or did not load.
+    fix: 'Build it (torch2trt: setup.py install --plugins), load it first, and check it with `ldd -r`.'
+    with: plugin-looked-up
   - id: no-image
     kind: general
     match: \(-215:Assertion failed\) ?!(?:\w+\.empty|ssize\.empty)|'NoneType' object has no attribute 'shape'|\(-215:Assertion failed\) size\.width>0 && size\.height>0
@@ -83,6 +107,11 @@ messages:
     examples: ["TypeError: decode() got an unexpected keyword argument 'strict'"]
     cause: The installed {function}() takes no {name}. The script was written for another version or fork of its package.
     fix: Install the version that the program names, from the place that it names.
+  - id: python-api-5
+    match: 'create_network\(\): incompatible function arguments'
+    examples: ['TypeError: create_network(): incompatible function arguments.']
+    cause: The script is for TensorRT 6 or later. Before that, create_network takes no flags.
+    fix: Call it without arguments, or upgrade JetPack.
   - id: call-signature
     kind: general
     match: '\(\): incompatible (?:function|constructor) arguments'
@@ -130,8 +159,8 @@ messages:
   - id: opencv-installs-mixed
     match: recursion is detected during loading of "cv2"|module 'cv2[\w.]*' has no attribute '(?:DictValue|gapi_wip_gst_GStreamerPipeline|_registerMatType)'
     examples: ["AttributeError: module 'cv2.dnn' has no attribute 'DictValue'"]
-    cause: Two installs of OpenCV are mixed.
-    fix: Uninstall every opencv package from pip, and keep JetPack's or install just one.
+    cause: 'OpenCV''s loader does not fit its binary: two installs are mixed, it is for another Python, or a bundler such as PyInstaller moved it.'
+    fix: Uninstall every opencv package from pip, and keep JetPack's or install just one. Upgrade PyInstaller, if you use it.
   - id: opencv-without-cuda
     match: The library is compiled without CUDA support|module 'cv2(?:\.cv2)?' has no attribute 'cuda|DNN_BACKEND_CUDA.{0,120}in function 'setUpNet'
     examples: ['error: (-216:No CUDA support) The library is compiled without CUDA support in function ''throw_no_cuda''']
@@ -167,6 +196,11 @@ messages:
     examples: ['RuntimeError: Trying to create tensor with negative dimension -1: [-1, 320, -1, -1]']
     cause: A buffer's size is negative or zero. Usually it comes from a dynamic engine's shape, which has -1 in it.
     fix: Set the inputs' shapes on the context first, and read all shapes from the context.
+  - id: classes-exceed-output
+    match: 'negative dimension -\d\d+: \['
+    examples: ['RuntimeError: Trying to create tensor with negative dimension -881: [0, -881]']
+    cause: A size that the script computes is negative. In Ultralytics, the number of classes is above the output's width, as when an engine has no metadata.
+    fix: Export the engine with Ultralytics itself, or give data= and task=.
   - id: array-strided
     match: ndarray is not contiguous
     examples: ['ValueError: ndarray is not contiguous']

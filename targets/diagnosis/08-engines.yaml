@@ -40,6 +40,12 @@ messages:
       Abs:
         cause: The UFF converter left Abs to a plugin without a warning, and no such plugin is loaded.
         fix: "`jetfarm adapt MODEL --target {target}` rewrites Abs or maps it to the shipped plugin."
+  - id: plugin-not-loaded
+    match: getPluginCreator could not find plugin:? (?P<name>\w+)
+    examples: ['getPluginCreator could not find plugin: YoloLayer_TRT version: 1']
+    cause: The engine uses the plugin {name}, and its library was not loaded first.
+    fix: Load the library that the engine was built with, then call initLibNvInferPlugins. A jetfarm release contains both.
+    with: engine-loaded
   - id: plugin-not-deserialized
     match: Cannot deserialize plugin \w+
     examples: ["Cannot deserialize plugin since corresponding IPluginCreator not found in Plugin Registry"]
@@ -51,7 +57,7 @@ messages:
     cause: The engine has a plugin of the old IPlugin kind, which loads only through its program's plugin factory.
     fix: Pass that factory to deserializeCudaEngine, or port the plugin (`jetfarm plugin.new`) and build the engine again.
   - id: binding-name
-    match: (?:Cannot find binding of given name:|failed to find requested (?:in|out)put layer|Could not find output layer|(?:Given )?[Ii]nvalid tensor name:?) '?(?P<name>(?!in bbox)[\w./:-]*\w)|failed to retrieve tensor for [Oo]utput .(?P<name_2>[\w./:-]+)|Invalid output layer name specified (?P<name_3>\S+)
+    match: (?:Cannot find binding of given name:|failed to find requested (?:in|out)put layer|Could not find output layer|(?:Given )?[Ii]nvalid tensor name:?) '?(?P<name>(?!in bbox)[\w./:-]*\w)|failed to retrieve tensor for [Oo]utput .(?P<name_2>[\w./:-]+)|Invalid output layer name specified (?P<name_3>\S+)|can ?not find output named (?P<name_4>\S+)
     examples:
       - "[TRT]    3: Cannot find binding of given name: coverage"
       - "[TRT]    failed to find requested input layer data in network"
@@ -65,12 +71,12 @@ messages:
     fix: '`jetfarm inspect MODEL` lists the names. Give those to the program.'
     survivable: true
   - id: batch-too-large
-    match: batchSize <= (?:mEngine\.)?getMaxBatchSize
+    match: batchSize <= (?:mEngine\.)?getMaxBatchSize|engine max batch size was
     examples: ['Parameter check failed at: executionContext.cpp::execute::475, condition: batchSize > 0 && batchSize <= mEngine.getMaxBatchSize()']
     cause: The batch given to execute or enqueue is above the engine's maxBatchSize, which is 1 for any engine from ONNX.
     fix: Run an engine from ONNX with executeV2 or enqueueV2, which take no batch size. Build any other with a larger maxBatchSize.
   - id: shape-outside-profile
-    match: 'profileM(?:in|ax)Dims\.d\[i\]|exceed min ~ max range|does not satisfy any optimization profiles|(?:not equal to|>) max model size (?!\{)|engineDims\.(?:nbDims|d\[i\]) == dim(?:ension)?s\.|condition: satisfyProfile|Static dimension mismatch while setting input shape|AssertionError: \(torch\.Size\(\[[\d, ]+\]\), \(\d|is outside the TensorRT optimization profile'
+    match: 'profileM(?:in|ax)Dims\.d\[i\]|exceed min ~ max range|does not satisfy any optimization profiles|(?:not equal to|>) max model size (?!\{)|engineDims\.(?:nbDims|d\[i\]) == dim(?:ension)?s\.|condition: satisfyProfile|Static dimension mismatch while setting input shape|AssertionError: \(torch\.Size\(\[[\d, ]+\]\), \(\d|is outside the TensorRT optimization profile|model expected the shape of dimension \d+ to be between'
     examples:
       - "Parameter check failed at: executionContext.cpp::validateInputBindings::1831, condition: profileMaxDims.d[i] >= dimensions.d[i]."
       - "AssertionError: input size torch.Size([1, 3, 480, 640]) not equal to max model size (1, 3, 640, 640)"
@@ -119,8 +125,13 @@ messages:
     examples: ['1: [stdArchiveReader.cpp::StdArchiveReaderInitCommon::47] Error Code 1: Serialization (Serialization assertion hardwareLevel failed.)']
     cause: TensorRT cannot read the engine. It is from another release or GPU, or is damaged.
     fix: '`jetfarm inspect ENGINE` says what it is. Build it again with the TensorRT that loads it.'
+  - id: engine-empty
+    match: '\(size\) > 0|condition: \(?(?:blob|memory)\)? != nullptr|\(blob\) != nullptr|Cannot deserialize with an empty memory buffer'
+    examples: ['Parameter check failed at: runtime.cpp::deserializeCudaEngine::30, condition: (blob) != nullptr']
+    cause: No bytes of an engine were read. Its file is missing or empty, or was never built.
+    fix: Build it, and check its path from the working folder.
   - id: engine-cut-short
-    match: '(?:[Ll]ength|[Ss]ize)(?: specified)? in header does not match|Mismatch between allocated memory size and expected size|header\.size == blobSize|\(blob\) != nullptr|\(size\) > 0|condition: \(?(?:blob|memory)\)? != nullptr|Cannot deserialize with an empty memory buffer|invalid engine cache file size'
+    match: '(?:[Ll]ength|[Ss]ize)(?: specified)? in header does not match|Mismatch between allocated memory size and expected size|header\.size == blobSize|invalid engine cache file size'
     examples: ["Serialization Error in verifyHeader: 0 (Length in header does not match remaining archive length)"]
     cause: The engine file is empty, cut short, or from a distant release of TensorRT.
     fix: Check the path, and copy or build the engine again; `jetfarm inspect ENGINE` says what the file is.
@@ -148,7 +159,7 @@ messages:
     fix: Import pycuda.autoinit or call cuda.init() first, start child processes with spawn, and bundle no libcuda with the program.
   - id: copy-size
     kind: general
-    match: 'cuMemcpy\w+ failed: invalid argument|Cuda (?:Error in \w+: \d+|Runtime) \(invalid argument\)'
+    match: 'cuMemcpy\w+ failed: invalid argument|Cuda (?:Error in \w+: \d+|Runtime) \(invalid argument\)|cudaErrorInvalidValue'
     examples: ["pycuda._driver.LogicError: cuMemcpyHtoDAsync failed: invalid argument"]
     cause: CUDA refused an argument. Usually a buffer is missing, is smaller than the data that is copied, or belongs to another context.
     fix: Give every input and output a buffer, sized from the engine's own shape and type.

@@ -9,8 +9,8 @@ messages:
   - id: weights-count
     match: kernel weights has count [1-9]\d* but \d+ was expected|count of [1-9]\d* weights in kernel|Number of unused weights left
     examples: ["(Unnamed Layer* 201) [Convolution]: kernel weights has count 3456 but 32640 was expected"]
-    cause: The weights do not fit the network that is built, by the number of classes, the model's size or the input's channels.
-    fix: Set the class count and the variant (n, s, m) to those of the weights, compile again, and rebuild the engine. At a first layer, check that the input is CHW.
+    cause: The weights do not fit the network that is built, by the number of classes, the model's size, the input's channels or a layer's groups.
+    fix: Set the class count and the variant (n, s, m) to those of the weights, compile again, and rebuild the engine. At a first layer, check that the input is CHW; at a depthwise one, its groups.
   - id: plugin-fields
     match: Assertion \W?fc->nbFields == \d+\W? failed
     examples: ['yololayer.cu:289: createPlugin(): Assertion `fc->nbFields == 2'' failed.']
@@ -39,8 +39,13 @@ messages:
     cause: The program could not write {name}.
     fix: Name a folder that exists, and that this user may write to. DeepStream's own folders belong to root.
     survivable: true
+  - id: url-as-file
+    match: No such file \"(?P<name>(?:rtsp|https?|file)://)
+    examples: ['No such file "rtsp://192.168.1.9:8554/media"']
+    cause: An address ({name}) was given to filesrc, which reads only plain paths.
+    fix: Use uridecodebin or rtspsrc, or give a path.
   - id: model-file-missing
-    match: model file '.{0,300}' was not found|Cannot access (?:ONNX|UFF|caffemodel|prototxt) file|(?:ONNX|Darknet \w+) file does not exist|Unable to load weight file|no model file matched|Could not open file(?!.{0,300} for writing)|Input file cannot be found|NO_SUCHFILE|Error opening engine file|read \S+\.(?:engine|trt) error!|failed to find model manifest|^\[TRT\] +failed to download|Failed to open TLT encoded model file|failed to (?:load topology json|find topology file)|gstDecoder -- couldn't find file|imageLoader -- failed to find|failed to find file '|Cannot access mean image file|No such file "[^"]*"$
+    match: model file '.{0,300}' was not found|Cannot access (?:ONNX|UFF|caffemodel|prototxt) file|(?:ONNX|Darknet \w+) file does not exist|Unable to load weight file|Could not open file(?!.{0,300} for writing)|Input file cannot be found|NO_SUCHFILE|Error opening engine file|read \S+\.(?:engine|trt) error!|failed to find model manifest|^\[TRT\] +failed to download|Failed to open TLT encoded model file|failed to (?:load topology json|find topology file)|gstDecoder -- couldn't find file|imageLoader -- failed to find|failed to find file '|Cannot access mean image file|No such file "[^"]*"$|YOLO config file or weights file is not exist
     examples:
       - "error:  model file 'networks/ssd.onnx' was not found."
       - "ERROR: Cannot access ONNX file '/app/model.onnx'"
@@ -62,6 +67,17 @@ messages:
     cause: The engine takes a batch of {has}, and DeepStream asks for {wanted}.
     fix: Export the model with a dynamic batch or one of {wanted}, and delete the old engine; or lower batch-size.
     survivable: true
+  - id: deepstream-no-model
+    match: no model file matched
+    examples: ['ERROR: failed to build network since there is no model file matched.']
+    cause: DeepStream could not use the engine, which is missing or does not fit its config, and the config names no model to build one from.
+    fix: Correct model-engine-file, batch-size and network-mode, or add onnx-file.
+    survivable: true
+  - id: parser-name-trailing
+    match: dlsym failed to get func (?P<name>\w+) (?:#| )
+    examples: ['dlsym failed to get func NvDsInferParseYolo # Custom parser pointer']
+    cause: A comment or space after {name} in the config became part of the function's name.
+    fix: Put comments on lines of their own, and remove what follows the value.
   - id: parser-name
     match: dlsym failed to get func (?P<name>\w+)|Could not find Custom Engine Creation Function '(?P<name_2>\w+)
     examples: ['Detect-postprocessor failed to init resource because dlsym failed to get func NvDsInferParseYolo pointer']
@@ -81,7 +97,7 @@ messages:
     match: NvBufSurfTransform failed with error
     examples: ["error: NvBufSurfTransform failed with error -2 while converting buffer"]
     cause: DeepStream could not scale or convert a frame for the model.
-    fix: Set scaling-compute-hw=1 to use the GPU, and input-object-min-width and -height to skip tiny crops.
+    fix: Set scaling-compute-hw=1 to use the GPU, clip boxes to the frame, and set input-object-min-width and -height to skip tiny crops.
   - id: deepstream-config-missing
     match: 'Failed to load (?:config|uri) file: No such file'
     examples: ['Failed to load config file: No such file or directory']
@@ -152,20 +168,30 @@ messages:
     cause: tensorrtx's YOLO plugin failed in a CUDA call as it freed its anchors. Often the .wts file has none, or the code is a faulty revision.
     fix: Use the tensorrtx branch of the model's version, and make the .wts again with that branch's gen_wts.py.
   - id: weights-file
-    match: Invalid weight map file
+    match: Invalid weight map file|Invalid \.wts file
     examples: ['common.hpp:99: loadWeights(std::string): Assertion `count > 0 && "Invalid weight map file."'' failed.']
-    cause: The file is not a .wts file of tensorrtx.
-    fix: Make it with that model's gen_wts.py.
+    cause: The .wts file is empty, cut short, or not in this program's format.
+    fix: Check its path and size, and make it again with this repository's gen_wts.py.
   - id: calibrator-needs-opencv
     match: OpenCV is required to run INT8 calibrator|INT8_CALIB_\w+ not set
     examples: ['OpenCV is required to run INT8 calibrator']
     cause: There is no calibration table, and DeepStream-Yolo is not set up to make one.
     fix: Build its library with OPENCV=1, and set INT8_CALIB_IMG_PATH and INT8_CALIB_BATCH_SIZE.
   - id: deepstream-dims
-    match: 'setDimensions::\d+, condition: std::all_of\(dims\.d.{0,80}>= 0|bindings has wildcard dims|Explicit config dims is invalid|dims\.nbDims in config does not match|input-dims is not correct|default input_layer is not a image'
+    match: 'setDimensions::\d+, condition: std::all_of\(dims\.d.{0,80}>= 0|bindings has wildcard dims|Explicit config dims is invalid|dims\.nbDims in config does not match|input-dims is not correct'
     examples: ['ERROR: ImplicitTrtBackend initialize failed because bindings has wildcard dims']
     cause: The model's input is dynamic or has another shape, and the config does not give the right one.
     fix: Set infer-dims to the input's shape without the batch, or export with a fixed size.
+  - id: deepstream-input
+    match: default input_layer is not a image
+    examples: ['Infer Context default input_layer is not a image[CHW]']
+    cause: nvinfer feeds the engine's first input, and that is no image of three axes.
+    fix: Export the model with the image as its first input, in NCHW.
+  - id: deepstream-no-batch
+    match: NvDsBatchMeta not found for input buffer
+    examples: ['error: NvDsBatchMeta not found for input buffer.']
+    cause: Frames reach nvinfer without nvstreammux's metadata.
+    fix: Put nvstreammux before it, even for one source.
   - id: deepstream-property
     match: object of type .(?P<kind>Gst\w+). does not have property .(?P<name>[\w-]+)|no property "(?P<name_2>[\w-]+)" in element "(?P<kind_2>\w+)|object class '(?P<kind_3>Gst\w+)' has no property named '(?P<name_3>[\w-]+)
     examples: ["TypeError: object of type `GstNvTracker' does not have property `enable_batch_process'"]
@@ -179,8 +205,9 @@ messages:
   - id: deepstream-tracker
     match: 'gstnvtracker: (?:Failed to (?:open low-level lib|initilaize low level lib|create batch context)|dlopen error)'
     examples: ['gstnvtracker: Failed to open low-level lib at /opt/nvidia/deepstream/deepstream/lib/libnvds_mot_klt.so']
-    cause: The tracker's library did not start. It or its config is not at that path, or it does not fit this DeepStream.
-    fix: Correct ll-lib-file and ll-config-file. From DeepStream 6 on, it is libnvds_nvmultiobjecttracker.so.
+    cause: The tracker's library did not start. It, its config or a library that it needs is missing, or it does not fit this DeepStream.
+    fix: Correct ll-lib-file and ll-config-file, and run ldd on it. From DeepStream 6 on, it is libnvds_nvmultiobjecttracker.so.
+    survivable: true
   - id: deepstream-memory-type
     match: mapping of memory type \(\d\) not supported|Currently we only support RGBA
     examples: ['nvbufsurface: mapping of memory type (0) not supported']
@@ -192,10 +219,10 @@ messages:
     cause: nvvideoconvert could not copy a frame, as with DeepStream 7.1 on JetPack 6.2.
     fix: Set copy-hw=2 on nvvideoconvert.
   - id: triton-model
-    match: unexpected platform type \w+|failed to load '[\w.-]+', no version is available|inference request batch-size must be <= \d+
+    match: unexpected platform type \w+|failed to load '[\w.-]+', no version is available|inference request batch-size must be <= \d+|input or output layers are empty|failed to open text file for read \S+config\.pbtxt
     examples: ["ERROR: failed to load 'centerface', no version is available"]
     cause: 'Triton cannot serve the model as it is set up: {found}'
-    fix: Put it in a numbered folder, with a backend that this Triton has, and check max_batch_size. `jetfarm export --as triton` writes such a folder.
+    fix: Put it in a numbered folder, with a backend that this Triton has and a config.pbtxt that lists its tensors and max_batch_size. `jetfarm export --as triton` writes such a folder.
   - id: triton-backend
     match: unable to find (?:'libtriton_(?P<name>\w+)\.so'|backend library for backend '(?P<name_2>\w+)')
     examples: ['UNAVAILABLE: Invalid argument: unable to find ''libtriton_tensorrt_plan.so'' for model ''detector''']
@@ -228,11 +255,22 @@ messages:
     examples: ['[TRT]   importing ONNX models is not supported in TensorRT 4.0 (version >= 5.0 required)']
     cause: jetson-inference reads {name} only from TensorRT 5 on.
     fix: Upgrade JetPack.
+  - id: frame-missing
+    match: wasn't passed a valid cudaImage
+    examples: ['Exception: jetson.utils -- function wasn''t passed a valid cudaImage or cudaMemory object']
+    cause: Capture() timed out and returned None, and the script passed that on.
+    fix: Skip such frames. If none ever comes, try the camera with video-viewer.
+    with: capture-timed-out
   - id: inference-image
     match: (?:Net::\w+\(\)|Render\(\)) -- unsupported image format \((?P<name>\w+)\)|(?:wasn't passed a valid|should be) (?P<name_2>cudaImage)|failed to get input array pointer from (?P<name_3>PyCapsule)
     examples: ['[TRT]    detectNet::Detect() -- unsupported image format (bgr8)']
     cause: jetson-inference was not given an RGB or RGBA cudaImage in mapped memory ({name}).
     fix: Convert it with cudaFromNumpy() or cudaConvertColor(), and capture with zeroCopy.
+  - id: image-not-mapped
+    match: cudaToNumpy\(\) needs to use CUDA mapped memory
+    examples: ['Exception: jetson.utils -- cudaToNumpy() needs to use CUDA mapped memory as input']
+    cause: The image is in memory that only the GPU can read.
+    fix: Copy it into one from cudaAllocMapped() with cudaMemcpy(), or update jetson-inference.
   - id: inference-no-numpy
     match: compiled without NumPy array conversion support|module 'jetson.utils' has no attribute 'cuda(?:To|From)Numpy'
     examples: ['jetson.utils -- compiled without NumPy array conversion support (warning)']

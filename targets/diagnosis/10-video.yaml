@@ -7,8 +7,13 @@ messages:
     cause: GStreamer could not make an element, and EGL found no display. NVIDIA's elements do not load with a DISPLAY that they cannot use.
     fix: Unset DISPLAY or allow it with xhost, delete ~/.cache/gstreamer-1.0, and check each element with gst-inspect-1.0.
     with: no-egl-display
+  - id: omx-gone
+    match: no element \"(?P<name>omx\w+)\"
+    examples: ['[gstreamer]    (no element "omxh264dec")']
+    cause: '{name} exists only up to JetPack 4, and not on a PC.'
+    fix: Use nvv4l2decoder or nvv4l2h264enc on a Jetson, and avdec_h264 or x264enc on a PC; or update the program.
   - id: gstreamer-element
-    match: 'no element "(?P<name>\w+)"|(?:no such element factory|No such element or plugin) .(?P<name_2>\w+)|(?:Failed to create|Could not create)(?: element)? ''(?P<name_3>\w+)''|Unable to create +(?P<name_4>NvStreamMux|[ps]gie|nv\w+|egl sink|tracker|tiler|[Cc]onvertor|[Ee]ncoder)|(?P<name_5>(?:One e|E)lement) could not be created'
+    match: 'no element "(?P<name>\w+)"|(?:no such element factory|No such element or plugin) .(?P<name_2>\w+)|(?:Failed to create|Could not create)(?: element)? ''(?P<name_3>\w+)''|Unable to create +(?P<name_4>NvStreamMux|[ps]gie|nv\w+|egl sink|tracker|tiler|[Cc]onvertor|[Ee]ncoder)|(?P<name_5>(?:One e|E)lement) could not be created|Couldn''t create ''(?P<name_6>\w+)'' element'
     examples:
       - 'WARNING: erroneous pipeline: no element "nvinfer"'
       - '** ERROR: <create_uridecode_src_bin:888>: Could not create element ''src_elem'''
@@ -41,6 +46,19 @@ messages:
     examples: ['WARNING: erroneous pipeline: could not link rtph264pay0 to rtmpsink0']
     cause: 'GStreamer cannot link {first} to {second}: they have no format in common.'
     fix: Compare their formats with gst-inspect-1.0, and put a converter, parser or muxer between them.
+  - id: pad-unlinked
+    match: streaming stopped, reason not-linked
+    examples: ['streaming stopped, reason not-linked (-1)']
+    cause: An element sent data to a pad that is linked to nothing. Often the stream's codec is not the one that the next element takes.
+    fix: Check the codec with gst-discoverer-1.0, and find the link that failed with GST_DEBUG=3.
+    survivable: true
+  - id: pipeline-syntax
+    match: '(?:Error opening bin|erroneous pipeline): syntax error'
+    examples: ['OpenCV | GStreamer warning: Error opening bin: syntax error']
+    cause: The GStreamer pipeline's text does not parse.
+    fix: Quote its address, and try it with gst-launch-1.0.
+    even_as_warning: true
+    survivable: true
   - id: stream-undiscovered
     kind: general
     match: gstDecoder -- (?:failed to discover stream info|resource discovery and auto-negotiation failed)
@@ -49,10 +67,10 @@ messages:
     fix: Check the address and the login, or pass --input-codec.
   - id: stream-failed
     kind: general
-    match: Internal data stream error|reason not-(?:negotiated|linked)|gstDecoder -- failed to create|Resource not found|gst-resource-error-quark|Could not open resource for reading
+    match: Internal data stream error|reason not-negotiated|gstDecoder -- failed to create|Resource not found|gst-resource-error-quark|Could not open resource for reading
     examples: ["ERROR from source: Internal data stream error."]
     cause: GStreamer could not read the source, or two elements agree on no format.
-    fix: Check the source's address, and that it offers the size, rate and format asked for (v4l2-ctl --list-formats-ext).
+    fix: Check the source's address and codec, and that it offers the size, rate and format asked for (v4l2-ctl --list-formats-ext). A CSI camera needs nvarguscamerasrc.
   - id: gstreamer-library
     kind: general
     match: Could not initialize supporting library|unable to open shared library
@@ -136,7 +154,7 @@ messages:
     fix: Use JetPack's OpenCV in place of pip's, or show no window.
     survivable: true
   - id: no-gpu-display
-    match: 'No EGLDisplay to create EGLImage|failed to map EGLImage from NVMM|libGL error: (?:failed to load driver|No matching fbConfigs)|GLXBadContext|EGL Not found|Could not init EGL display connection|Couldn''t init EGL display|failed to open video output|/utils/display/glTexture\.cpp:\d+|failed to create glDisplay|X Error of failed request: +(?:BadValue|GLXBad\w+)'
+    match: 'No EGLDisplay to create EGLImage|failed to map EGLImage from NVMM|libGL error: (?:failed to load driver|No matching fbConfigs)|GLXBadContext|EGL Not found|Could not init EGL display connection|Couldn''t init EGL display|failed to open video output|/utils/display/glTexture\.cpp:\d+|failed to create glDisplay|X Error of failed request: +(?:BadValue|GLXBad\w+)|failed to create openGL display'
     examples: ['NvEGLImageFromFd: No EGLDisplay to create EGLImage']
     cause: The program needs a display on the board's own GPU, and has none, as over SSH or VNC.
     fix: Use an attached display with DISPLAY=:0, or unset DISPLAY and run headless.

@@ -103,10 +103,10 @@ messages:
     fix: Check both paths, and download the files again. `jetfarm inspect MODEL` says what a file is.
     survivable: true
   - id: nms-plugin-shape
-    match: numPriors \* (?:numLocClasses|param\.numClasses)|#assertion\S{0,200}nmsPlugin\.cpp
+    match: numPriors ?\* ?(?:numLocClasses|param\.numClasses)|#assertion\S{0,200}nmsPlugin\.cpp
     examples: ["nmsPlugin.cpp:135: Assertion `numPriors * param.numClasses == inputDims[param.inputOrder[1]].d[0]' failed."]
-    cause: The settings of an SSD's plugins do not fit the model.
-    fix: Count the background in numClasses, and match inputOrder and the anchors to the graph. `jetfarm adapt MODEL --target {target}` reads them from the model.
+    cause: A check in an SSD's NMS plugin failed. In a build, its settings do not fit the model; in a run, its kernel failed.
+    fix: Count the background in numClasses, and match inputOrder and the anchors to the graph; `jetfarm adapt MODEL --target {target}` reads them from the model. Build your own libnvinfer_plugin with the board's GPU_ARCHS.
   - id: flatten-concat
     match: '#assertion\S{0,200}[fF]lattenConcat\.cpp'
     examples: ['#assertionflattenConcat.cpp,49']
@@ -118,13 +118,28 @@ messages:
     examples: ['ValueError: remove(x): x not in container']
     cause: The script removes something that is not there. For an SSD, it was written for another export of the graph.
     fix: Correct its node names, or let `jetfarm adapt MODEL --target {target}` map the graph.
+  - id: caffe-web-page
+    match: 'NetParameter: \d+:\d+: Expected identifier, got: <'
+    examples: ['Error parsing text-format ditcaffe.NetParameter: 7:1: Expected identifier, got: <']
+    cause: The prototxt is a saved web page.
+    fix: Download the raw file.
   - id: caffe-syntax
-    match: 'Error parsing text-format ditcaffe\.NetParameter: (?P<place>\d+:\d+): (?P<why>(?!Message type).{1,100})'
+    match: 'Error parsing text-format ditcaffe\.NetParameter: (?P<place>\d+:\d+): (?P<why>(?!Message type "ditcaffe\.(?!NetP)).{1,100})'
     examples: ['Error parsing text-format ditcaffe.NetParameter: 469:1: Expected identifier, got: }']
     cause: 'The prototxt has a syntax error at {place}: {why}'
     fix: Correct that line, or download the file again.
+  - id: caffe-weights-missing
+    match: Weights for layer \S+ doesn't exist|Attempting to access NULL weights
+    examples: ['CaffeParser: ERROR: Attempting to access NULL weights']
+    cause: The caffemodel has no weights for a layer of the prototxt. It is empty, a failed download, or of another network.
+    fix: Check its size, download it again, and use the pair that belong together.
+  - id: caffe-plugin-outputs
+    match: Plugin layer output count is not equal to caffe output count
+    examples: ['Plugin layer output count is not equal to caffe output count']
+    cause: A layer of the prototxt has another number of tops than its plugin has outputs.
+    fix: Make them agree. DetectionOutput needs a second top, keep_count.
   - id: caffe-layer
-    match: could not parse layer type (?P<name>\w+)|Message type "ditcaffe\.\w+" has no field named
+    match: could not parse layer type (?P<name>\w+)|Message type "ditcaffe\.(?!NetP)\w+" has no field named
     examples: ["could not parse layer type Upsample"]
     cause: The Caffe parser lacks a layer of this model.
     fix: "`jetfarm check MODEL --target {target}` names every such layer."

@@ -9,14 +9,14 @@ messages:
     retry: same
     infrastructure: true
   - id: killed
-    match: (?:^|\d |:)\s*Killed(?:\s*$|\s{2,})|Out of memory. Kill(?:ed)? process|exit(?:ed with)? (?:code|status):? 137|\] Killed$|non-zero code. 137|died with <Signals.SIGKILL
+    match: (?:^|\d |:)\s*Killed(?:\s*$|\s{2,})|Out of memory. Kill(?:ed)? process|exit(?:ed with)? (?:code|status):? 137|\] Killed$|non-zero code. 137|died with <Signals.SIGKILL|process has died \[pid \d+, exit code -9\b
     examples: ["Killed"]
     cause: The process was killed, which on a Jetson means that memory ran out.
-    fix: Lower the workspace ("workspace_mb" in a pipeline), stop the desktop, and add swap on a disk (zram does not count). A pipeline retries once with a smaller workspace.
+    fix: Stop the desktop, and add swap on a disk (zram does not count). For an engine, lower the workspace ("workspace_mb"; a pipeline retries once with less); for a compiler, use -j1.
     retry: smaller
     infrastructure: true
   - id: out-of-memory
-    match: '\(out of memory\)|error 2: out of memory|(?i:CUDA (?:error:? |failure:? )?out of memory)|failed: out of memory|OutOfMemory|MemoryError|Cannot allocate memory|CUDA initialization failure with error:? 2\b|Failed to allocate memory for requested buffer|OOM when allocating tensor|Cuda Error in \w+Malloc: 2\b|failed to alloc CUDA (?:device|mapped) memory|CUDA_ERROR_OUT_OF_MEMORY|NvMapMemAlloc\w*:? .{0,30}error 12|Dst tensor is not initialized'
+    match: '\(out of memory\)|error 2: out of memory|(?i:CUDA (?:error:? |failure:? )?out of memory)|failed: out of memory|OutOfMemory|MemoryError|Cannot allocate memory|CUDA initialization failure with error:? 2\b|Failed to allocate memory for requested buffer|OOM when allocating tensor|Cuda Error in \w+Malloc: 2\b|failed to alloc CUDA (?:device|mapped) memory|CUDA_ERROR_OUT_OF_MEMORY|NvMapMemAlloc\w*:? .{0,30}error 12|Dst tensor is not initialized|not have enough GPU memory'
     examples: ["[E] [TRT] 1: Cuda Runtime (out of memory)", "Error Code 2: OutOfMemory (no further information)"]
     cause: Memory ran out. A Jetson's GPU shares the RAM, and cannot use swap.
     fix: Lower the workspace ("workspace_mb" in a pipeline) or the largest shapes, and stop the desktop and other GPU programs.
@@ -49,6 +49,28 @@ messages:
     cause: No kernel was left for a layer, after some were skipped for lack of memory or workspace.
     fix: Stop other programs, and lower the largest shapes. If the size that it asked for is free, raise the workspace ("workspace_mb" in a pipeline).
     with: tactic-out-of-memory
+  - id: kernels-starved
+    match: (?i:could not find any implementation)
+    examples: ['Error Code 10: Internal Error (Could not find any implementation for node conv1.)']
+    cause: Memory ran out while the builder tried a layer's kernels, so none was left.
+    fix: Lower the workspace ("workspace_mb" in a pipeline) or the largest shapes, and stop the desktop and other programs.
+    with: memory-refused
+  - id: kernels-failed
+    match: (?i:could not find any implementation)
+    examples: ['Error Code 10: Internal Error (Could not find any implementation for node conv1.)']
+    cause: No kernel was left for a layer, after one failed as the builder tried it. It is a plugin's, or a fault of this TensorRT; the `Skipping tactic` line says more.
+    fix: Check that a plugin fits this TensorRT and GPU. Otherwise fold constants with `jetfarm adapt MODEL --target {target}`, or try another precision or JetPack.
+    with: tactic-threw
+  - id: no-quantized-kernel
+    match: (?i:could not find any implementation for node) .{0,300}(?:Quantize|Dequantize)Linear
+    examples: ['Could not find any implementation for node conv2.weight + QuantizeLinear_222_quantize_scale_node + Conv_224.']
+    cause: This TensorRT has no INT8 kernel for a quantized layer on this GPU, or none that fits the workspace.
+    fix: Remove the Q/DQ nodes around that layer, or use a later JetPack. Then try more workspace.
+  - id: no-fused-kernel
+    match: (?i:could not find any implementation for node) \{ForeignNode|No tactics to implement operation
+    examples: ['Could not find any implementation for node {ForeignNode[/cnn/cnn.0/Conv]}']
+    cause: TensorRT could not build a block of layers that it gave to Myelin or DLA. Memory or workspace is short at the largest shapes, or it cannot take one of them.
+    fix: Lower the largest shapes, raise the workspace, build without DLA, or use a later JetPack.
   - id: no-implementation
     match: (?i:could not find any implementation)
     examples: ["Error Code 10: Internal Error (Could not find any implementation for node conv1.)"]
@@ -60,7 +82,7 @@ messages:
     cause: The model casts to FP16, and the build does not allow that type.
     fix: 'Set "precision: fp16" (trtexec: --fp16), or export the model in FP32.'
   - id: no-format
-    match: No supported formats for|could not find any supported formats consistent with input/output data types|format not recognized or not supported
+    match: 'No supported formats for|could not find any supported formats consistent with input/output data types|format not recognized or not supported|no supported formats|getSupportedFormats: 0 \(!formats\.empty'
     examples:
       - "Error Code 2: Internal Error (Assertion !n->candidateRequirements.empty() failed. No supported formats for (Unnamed Layer* 0) [PluginV2DynamicExt])"
       - "Error Code 9: Internal Error ((Unnamed Layer* 0) [PluginV2Ext]: could not find any supported formats consistent with input/output data types)"
@@ -105,6 +127,9 @@ messages:
     examples: ["2: [pluginV2Runner.cpp::execute::267] Error Code 2: Internal Error (Assertion status == kSTATUS_SUCCESS failed.)"]
     cause: "A plugin could not run: its enqueue returned an error."
     fix: Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+    fix_before:
+      '8.0': Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+      '8.2': 'Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it. TensorRT 8.0''s own EfficientNMS_TRT cannot launch on a Nano or TX2: `jetfarm adapt MODEL --target {target}` replaces it.'
   - id: cublaslt-bug
     match: cublasStatus == CUBLAS_STATUS_SUCCESS|cublas_impl\.cpp.{0,400}Invalid size written
     examples: ['Assertion failed: cublasStatus == CUBLAS_STATUS_SUCCESS']
@@ -148,14 +173,14 @@ messages:
   - id: calibration-cache
     match: 'Unexpected exception _Map_base::at|what\(\): +_Map_base::at'
     examples: ["[E] [TRT] 1: Unexpected exception _Map_base::at"]
-    cause: A tensor has no INT8 scale. The calibration cache is probably from another network or TensorRT.
-    fix: Delete the cache and calibrate again, or build in FP16.
+    cause: A tensor has no INT8 scale. The calibrator got no images, or its cache is from another network or TensorRT.
+    fix: Check the folder of images, delete the cache and calibrate again; or build in FP16.
     with: calibrated
   - id: duplicate-name
     match: Repeated (?:layer|tensor) name|Output name is not unique
     examples: ["Error Code 4: Internal Error (Repeated tensor name: output)"]
-    cause: Two layers or tensors have the same name.
-    fix: Give each a name of its own, and export again.
+    cause: Two layers or tensors have the same name. TensorRT 7's ONNX parser can do that itself, to a node with several outputs.
+    fix: Give each a name of its own, or simplify the model, and export again.
   - id: launch-size
     match: invalid configuration argument
     examples: ["Cuda Runtime (invalid configuration argument)"]
@@ -173,10 +198,10 @@ messages:
     cause: A call of CUDA's driver failed inside TensorRT. Usually TensorRT, CUDA, cuBLAS and the driver do not belong together.
     fix: Use the TensorRT for this CUDA, and remove other copies from LD_LIBRARY_PATH.
   - id: no-gpu
-    match: no CUDA-capable device is detected|CUDA driver version is insufficient|CUDA initialization failure|cuInit failed|wasn't able to create a context on any|Found no NVIDIA driver|NvRmMemInitNvmap failed with No such file|No CUDA GPUs are available
+    match: no CUDA-capable device is detected|CUDA driver version is insufficient|C(?:UDA|uda) initialization failure|cuInit failed|wasn't able to create a context on any|Found no NVIDIA driver|NvRmMemInitNvmap failed with No such file|No CUDA GPUs are available|but device \d is SM 0\b
     examples: ["CUDA initialization failure with error: 35. Please check your CUDA installation"]
     survivable: true
-    cause: 'CUDA cannot reach a GPU: there is none, or its driver is absent or older than the program''s CUDA.'
+    cause: 'CUDA cannot reach a GPU: there is none, or its driver is absent, a stub, or older than the program''s CUDA.'
     fix: On a Jetson, add the user to the groups "video" and "render". In a container, use --runtime nvidia. Use the build for this JetPack.
     infrastructure: true
   - id: calibration-buffers
@@ -191,10 +216,10 @@ messages:
     cause: A kernel crashed while the builder timed it. Unless the layer is a plugin, memory is short, CUDA and cuDNN are not this TensorRT's, or TensorRT has a fault.
     fix: Use this JetPack's libraries, and try smaller shapes or another precision.
   - id: illegal-address
-    match: an illegal memory access was encountered|misaligned address|unspecified launch failure|CUDA_ERROR_(?:ILLEGAL_ADDRESS|LAUNCH_FAILED)
+    match: an illegal memory access was encountered|misaligned address|unspecified launch failure|CUDA_ERROR_(?:ILLEGAL_ADDRESS|LAUNCH_FAILED)|cudaErrorIllegalAddress|cudaErrorLaunchFailure
     examples: ["Cuda Runtime (an illegal memory access was encountered)"]
-    cause: A kernel touched memory outside its buffers. Usually a buffer is too small, freed or not on the GPU, or a plugin has a fault.
-    fix: Size each buffer from the engine's own shape and type. `jetfarm plugin.test NAME` runs a plugin on odd sizes; cuda-memcheck on the board names the kernel.
+    cause: A kernel touched memory outside its buffers. Usually a buffer is too small, freed, not on the GPU or shared by threads, or a plugin has a fault.
+    fix: Size each buffer from the engine's own shape and type, and give each thread its own context. `jetfarm plugin.test NAME` runs a plugin on odd sizes; cuda-memcheck on the board names the kernel.
   - id: torch-crash
     match: Illegal[ -][Ii]nstruction
     examples: ['Illegal instruction (core dumped)']
@@ -202,7 +227,7 @@ messages:
     fix: Install NVIDIA's torch wheel for this JetPack.
     with: torch-running
   - id: numpy-crash
-    match: Illegal[ -][Ii]nstruction|errored out with exit status -4|died with <Signals.SIGILL
+    match: '[Ii]llegal[ -][Ii]nstruction|errored out with exit status -4|died with <Signals.SIGILL'
     examples: ["Illegal instruction (core dumped)", "Illegal Instruction"]
     cause: The CPU met an instruction that it lacks. On a Jetson that is usually the import of numpy 1.19.5, or else a wheel built for a later CPU.
     fix: Install numpy 1.19.4, or set OPENBLAS_CORETYPE=ARMV8. Otherwise `python3 -X faulthandler` names the package.
@@ -228,7 +253,7 @@ messages:
     fix: Check that the folder exists, is writable and has room.
   - id: heap-corrupt
     kind: general
-    match: 'old_top == initial_top|double free or corruption|free\(\): (?:invalid|double)|malloc\(\): (?:corrupt|memory corr|invalid|unaligned)|corrupted (?:size vs|double-linked)|munmap_chunk\(\)|stack smashing detected'
+    match: 'old_top == initial_top|double free or corruption|free\(\): (?:invalid|double)|malloc\(\): (?:corrupt|memory corr|invalid|unaligned)|corrupted (?:size vs|double-linked)|munmap_chunk\(\)|stack smashing detected|free\(\): corrupted|malloc_consolidate\(\)'
     examples: ["double free or corruption (out)"]
     cause: 'Something wrote outside its memory, or freed it twice: the program, a plugin, or two versions of one library.'
     fix: Check the sizes of buffers and the order in which objects are destroyed; valgrind on the board names the place.
@@ -239,7 +264,7 @@ messages:
     cause: This TensorRT fails one of its own checks while it builds the network for DLA.
     fix: Build for the GPU, put fewer layers on DLA, or use a later JetPack.
   - id: calibrator-broken
-    match: Exception caught in (?P<name>get_batch|read_calibration_cache|write_calibration_cache)|pure virtual function "IInt8\w+::(?P<name_2>\w+)
+    match: 'Exception caught in (?P<name>get_batch|read_calibration_cache|write_calibration_cache)|pure virtual function "IInt8\w+::(?P<name_2>\w+)|Method: (?P<name_3>\w+) was not overriden'
     examples: ['[ERROR] Exception caught in get_batch(): Unable to cast Python instance to C++ type']
     cause: The INT8 calibrator's {name} failed or is gone.
     fix: Keep the calibrator alive until the build ends. get_batch returns a list of integer addresses, and None at the end.

@@ -1,6 +1,11 @@
 # apt, files and devices
 format: 1
 messages:
+  - id: apt-local-file
+    match: Unable to locate package (?P<name>[\w.+~-]+\.deb)
+    examples: ['E: Unable to locate package nv-tensorrt-local-repo_1.0-1_all.deb']
+    cause: apt takes {name} for a package's name, since it has no slash.
+    fix: Write ./{name}.
   - id: apt-package
     match: 'E: (?:Unable to locate package|Package) ''?(?P<name>[\w.+-]+)'
     examples: ['E: Unable to locate package python3-vpi1']
@@ -13,7 +18,7 @@ messages:
       - ' nvidia-jetpack : Depends: nvidia-opencv (= 4.5.1-b17) but it is not going to be installed'
       - ' nvidia-l4t-core depends on libegl1; however:'
     cause: '{name} needs {needs}, which is absent or of another version.'
-    fix: Install that first. apt's sources must be those of the board's own L4T and Ubuntu.
+    fix: Install that first, or pin every package to the same version. apt's sources must be those of the board's own L4T and Ubuntu.
   - id: apt-file-conflict
     match: 'trying to overwrite ''(?P<name>[^'']+)'', which is also in package (?P<owner>[\w.+:-]+)'
     examples: ["trying to overwrite '/usr/include/jconfig.h', which is also in package libjpeg62-turbo-dev"]

@@ -108,8 +108,8 @@ messages:
         cause: This GPU or driver does not support the call (error 801).
         fix: Check that the user is in the groups "video" and "render", and that a Jetson has this feature.
       '999':
-        cause: CUDA failed without a reason of its own (error 999).
-        fix: See dmesg. If the call is one of OpenGL's, use an attached display or run headless.
+        cause: CUDA cannot use the driver (error 999). The user has no right to the GPU, OpenGL is not on it, or the driver is in a bad state.
+        fix: Add the user to the group "video", use an attached display or run headless, or see dmesg and reboot.
   - id: cuda-failed
     kind: general
     match: '(?:Cuda (?:Runtime|Driver) \(|(?i:cuda (?:error|failure)): |cu[A-Z]\w+ failed: )(?P<why>[A-Za-z][^()]{2,100})'
@@ -118,7 +118,7 @@ messages:
     fix: Run with CUDA_LAUNCH_BLOCKING=1, so that the first call that fails reports it.
   - id: builder-assertion
     kind: general
-    match: '\(\d+\) - Assertion Error in (?P<why>.{1,160})|Error Code 2: Internal Error \(Assertion (?!engine(?:Ptr)? != nullptr)(?P<why_2>.{1,160}?) failed|(?:Error Code \d+: Myelin|Myelin Error in) (?P<why_3>.{1,160})|(?:INTERNAL[ _]ERROR|Error\[2\]): Assertion (?!engine)(?:failed: )?(?P<why_4>.{1,160})|\[E\] (?:\[TRT\] )?2: Assertion (?P<why_5>(?!engine).{1,160}?) failed|(?P<why_6>No Myelin Error exists)|\d: Unexpected exception (?P<why_7>.{1,160})'
+    match: '\(\d+\) - Assertion Error in (?P<why>.{1,160})|Error Code 2: Internal Error \(Assertion (?!engine(?:Ptr)? != nullptr)(?P<why_2>.{1,160}?) failed|(?:Error Code \d+: Myelin|Myelin Error in) (?P<why_3>.{1,160})|(?:INTERNAL[ _]ERROR|Error\[2\]): Assertion (?!engine)(?:failed: )?(?P<why_4>.{1,160})|\[E\] (?:\[TRT\] )?2: Assertion (?P<why_5>(?!engine).{1,160}?) failed|(?P<why_6>No Myelin Error exists)|\d: Unexpected exception (?P<why_7>.{1,160})|what\(\): +Assertion (?P<why_8>.{1,160}?) failed\. ?$'
     examples:
       - '../builder/cudnnBuilderGraphOptimizer.cpp (3124) - Assertion Error in mergeDAG: 0 (d2Inputs.size() == n2.inputs.size())'
       - 'Error[2]: [helpers.h::numericCast::38] Error Code 2: Internal Error (Assertion src <= val failed. )'
@@ -138,18 +138,18 @@ messages:
     examples: ['[TensorRT] ERROR: (Unnamed Layer* 48) [Pooling]: window size must be positive']
     cause: 'TensorRT refuses the layer {layer}: {why}'
     fix: Check the shapes and types that reach it. For an ONNX file, `jetfarm check MODEL --target {target}` does so.
+  - id: ort-tensorrt
+    kind: general
+    match: TensorRT EP (?:could not|failed to)|EP_FAIL|EPFail
+    examples: ["[ONNXRuntimeError] : 11 : EP_FAIL : TensorRT EP could not build Engine for fused node: TensorrtExecutionProvider_TRTKernel_0_0"]
+    cause: TensorRT could not build or run its part of the model inside onnxruntime. Its reason is in the provider's lines before this one.
+    fix: "`jetfarm check MODEL --target {target}` says what this TensorRT refuses. CUDAExecutionProvider runs the model without it."
   - id: ort-node
     kind: general
     match: 'Non-zero status code returned while running (?P<layer>\w+ node\. Name:''[^'']*''|Node):? *Status Message: (?P<why>.{1,200})'
     examples: ['[E:onnxruntime:, sequential_executor.cc:339 Execute] Non-zero status code returned while running Concat node. Name:''Concat_4'' Status Message: Non concat axis dimensions must match']
     cause: 'onnxruntime could not run the {layer}: {why}'
     fix: Check the inputs' shapes. If it runs with CPUExecutionProvider, the fault is the GPU provider's.
-  - id: ort-tensorrt
-    kind: general
-    match: TensorRT EP (?:could not|failed to)|EP_FAIL|EPFail
-    examples: ["[ONNXRuntimeError] : 11 : EP_FAIL : TensorRT EP could not build Engine for fused node: TensorrtExecutionProvider_TRTKernel_0_0"]
-    cause: TensorRT failed inside onnxruntime.
-    fix: "`jetfarm check MODEL --target {target}` says what this TensorRT refuses. CUDAExecutionProvider runs the model without it."
   - id: onnx-invalid
     kind: general
     match: '(?:checker\.ValidationError:|\[(?:Shape|Type)InferenceError\]|This is an invalid model\.) (?P<why>.{1,200})|FAIL : (?:Load model .{0,300}? failed:)?(?P<why_2>Type Error: .{1,200})'

@@ -27,12 +27,30 @@ messages:
     examples: ['net.cpp:9:5: error: unused variable ''n'' [-Werror=unused-variable]']
     cause: The build treats the warning {name} as an error.
     fix: Add -Wno-error={name}, or remove -Werror.
+  - id: toolkit-header-error
+    kind: general
+    match: '/include/(?:[\w-]+/)?(?P<name>(?:cuda\w+|NvInfer\w*|crt/\w+)\.h)(?:\(\d+\)|:\d+(?::\d+)?): error'
+    examples: ['/usr/local/cuda/include/cuda_runtime_api.h(13213): error: attribute "__host__" does not apply here']
+    cause: NVIDIA's own {name} does not compile. Usually nvcc and the headers are of different toolkits, the -std is too old, or a macro clashes with it.
+    fix: Compare `which nvcc` with the headers' folder, pass -std=c++14, and configure in an empty folder.
+  - id: override-unplaced
+    kind: general
+    match: 'error: (?:member function declared with \"override\" does not|.{0,400}marked .?override., but does not)'
+    examples: ['error: member function declared with "override" does not override a base class member']
+    cause: A class does not fit its base class in the installed headers. For a plugin, the code is for another release of TensorRT.
+    fix: Use the project's branch for this board's TensorRT. A plugin on the kit (`jetfarm plugin.new`) fits every release.
   - id: compile-error
     kind: general
     match: '(?<![\w.+-])(?P<place>[\w.+-]{1,100}\.(?:c|cc|cpp|cxx|cu|h|hpp|cuh|inl)(?::\d+|\(\d+\)))(?::\d+)?: (?:fatal )?error:? (?!\(-?\d|Assertion )(?P<why>.{1,200})'
     examples: ['yololayer.cu(52): error: expected a ";"']
     cause: '{place} does not compile: {why}'
     fix: Fix this first error; later ones often follow from it. Check that the code is for this board's CUDA and TensorRT.
+  - id: call-unplaced
+    kind: general
+    match: 'error: (?P<why>no matching function for call to.{0,160})'
+    examples: ['error: no matching function for call to ''detectNet::Create(const char*)''']
+    cause: 'A call does not fit the installed headers: {why}'
+    fix: Use the version of the library that the code was written for, or port the call.
   - id: compiler-crash
     kind: general
     match: 'internal compiler error: (?P<why>.{1,100})'
@@ -78,7 +96,7 @@ messages:
   - id: cmake-error
     kind: general
     match: 'CMake Error(?: at (?P<place>\S+) \(\w+\)| in (?P<place_2>\S+)): (?!Error generating)(?P<why>\S.{0,200})'
-    examples: ['CMake Error at CMakeLists.txt:4 (cuda_add_library): Unknown CMake command "cuda_add_library".']
+    examples: ['CMake Error at CMakeLists.txt:4 (frobnicate): Unknown CMake command "frobnicate".']
     cause: 'CMake stopped at {place}: {why}'
     fix: Correct that, delete CMakeCache.txt, and run CMake again.
   - id: cmake-stopped

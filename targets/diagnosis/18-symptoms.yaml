@@ -7,9 +7,21 @@ messages:
     examples: ['[TensorRT] ERROR: Network must have at least one output']
     cause: The network has no output. Either parsing failed and the program went on, or no tensor was marked as an output.
     fix: Print the parser's errors, or run `jetfarm check MODEL --target {target}`.
+  - id: network-invalid
+    kind: symptom
+    match: Network validation failed|Could not compute dimensions for|Layer .{1,100} failed validation|Builder failed while analyzing shapes
+    examples: ['Could not compute dimensions for (Unnamed Layer* 214) [Convolution]_output, because the network is not valid.']
+    cause: A layer's shapes or weights do not fit. Usually the input's size, or for a .wts file the class count or variant, is not the model's.
+    fix: The first error of the whole log names the layer. For an ONNX file, run `jetfarm check MODEL --target {target}`.
+  - id: caffe-failed
+    kind: symptom
+    match: blobNameToTensor != nullptr|failed to parse caffe network
+    examples: ['Assertion `blobNameToTensor != nullptr'' failed.']
+    cause: The Caffe parser refused the model. A file is missing or damaged, or a layer is unknown to it.
+    fix: Check both paths, and run `jetfarm check MODEL --target {target}`.
   - id: parsing-failed
     kind: symptom
-    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|[Ff]ailed to (?:parse ONNX model|load ONNX file)|In function \w+:|Network validation failed|Could not compute dimensions for|Layer .{1,100} failed validation|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---'
+    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|[Ff]ailed to (?:parse ONNX model|load ONNX file)|In function \w+:|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---'
     examples: ["[E] Failed to parse onnx file", "[E] Parsing model failed"]
     cause: The parser refused the model, and its reason is not in this log.
     fix: "`jetfarm check MODEL --target {target}` says why, with no board."
@@ -20,6 +32,13 @@ messages:
     cause: onnxruntime could not load its {name} provider, and runs on a slower one. The CUDA, cuDNN or TensorRT that it was built for is absent, or not on the library path.
     fix: Run ldd on its libonnxruntime_providers_*.so. Install NVIDIA's onnxruntime-gpu wheel for this JetPack.
     even_as_warning: true
+  - id: display-refuses
+    kind: symptom
+    match: 'nvbufsurftransform: Could not get EGL display connection'
+    examples: ['nvbufsurftransform: Could not get EGL display connection']
+    cause: 'EGL cannot use the display in DISPLAY: it is absent, or refuses this user.'
+    fix: Allow it with xhost, and pass DISPLAY and /tmp/.X11-unix to a container; or unset DISPLAY and use a fake or file sink.
+    with: display-denied
   - id: no-builder
     kind: symptom
     match: factory function returned nullptr
@@ -34,11 +53,11 @@ messages:
     fix: Run trtexec with --verbose, and read the lines before this one.
   - id: no-engine
     kind: symptom
-    match: '''NoneType'' object has no attribute ''(?:create_execution_context|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception'
+    match: '''NoneType'' object has no attribute ''(?:create_execution_context|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception|Unable to (?:build|load) the (?:TensorRT )?engine'
     examples:
       - "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"
       - "Assertion `engine != nullptr' failed."
-    cause: The engine is missing, since TensorRT could not build, load or run it. A file that does not load is usually from another TensorRT or GPU.
+    cause: The engine is missing, since TensorRT could not build, load or run it. A build fails on a model or argument that does not fit the code; a file that does not load is usually from another TensorRT or GPU.
     fix: "TensorRT prints the reason earlier, to standard error: save the whole log with 2>&1. For a file, `jetfarm inspect ENGINE` says what it was built for."
   - id: nvinfer-code
     kind: symptom
@@ -74,6 +93,12 @@ messages:
     examples: ['Error in NvDsInferContextImpl::fillDetectionOutput() [UID = 2]: Failed to parse bboxes']
     cause: DeepStream's box parser cannot read this model's outputs.
     fix: Set parse-bbox-func-name and custom-lib-path to the model's own parser.
+  - id: deepstream-file-sink
+    kind: symptom
+    match: create_(?P<name>encode_file|udpsink)_bin failed
+    examples: ['** ERROR: <create_encode_file_bin:503>: create_encode_file_bin failed']
+    cause: deepstream-app could not set up a sink that encodes. Its codec or container is not valid, or the board has no such encoder.
+    fix: Set container, codec and output-file. On an Orin Nano, set enc-type=1.
   - id: deepstream-failed
     kind: symptom
     match: Failed to create NvDsInferContext instance|[Ff]ailed to build (?:network|trt engine)|build (?:engine file|backend context) failed|generate backend failed|failed to match config params(?!, trying)|Failed to (?:create network using custom|get cuda engine from custom|enqueue trt|queue input batch|set pipeline to)|Build engine failed from config|Building engine failed|App run failed|ERROR. <\w+:\d+>. \w* ?failed|Failed to create pipeline
@@ -96,6 +121,12 @@ messages:
     examples: ["TensorRT: export failure 4.2s: TensorRT engine build failed, check logs for errors"]
     cause: The export failed.
     fix: The reason is in this line or before it. Or export to ONNX, and run `jetfarm check MODEL --target {target}`.
+  - id: tensorrt-not-found
+    kind: symptom
+    match: '(?i:(?<!TF-TRT Warning: )could not find TensorRT\b|TensorRT NOT FOUND|Cannot find TensorRT library)|that was found nv\w+_LIB_PATH-NOTFOUND'
+    examples: ['Could NOT find TensorRT (missing: TensorRT_LIBRARY)']
+    cause: CMake did not find TensorRT's libraries or headers. A pip install has no headers.
+    fix: Install libnvinfer-dev, or name its folder in the project's variable, such as TENSORRT_ROOT or TRT_LIB_DIR, and configure in an empty folder.
   - id: make-failed
     kind: symptom
     match: 'make(?:\[\d+\])?: \*\*\* (?!Waiting)|recipe for target .{0,200} failed|ninja: build stopped|Configuring incomplete, errors occurred|CMake Error|ld returned \d+ exit status|errors? detected in the compilation'
@@ -155,6 +186,19 @@ messages:
     examples: ['0x0000ffff8c3e3264 in NvDsInferParseCustomYolo(std::vector<NvDsInferLayerInfo> const&) ()']
     cause: The box parser {name} crashed. The model's outputs are probably not those that it expects.
     fix: Export the model with the parser's own script, and build the engine again.
+  - id: display-crash
+    kind: symptom
+    match: Segmentation fault
+    examples: ['Segmentation fault (core dumped)']
+    cause: The process crashed after it began to draw. Usually the display is not on the board's GPU, as over SSH or VNC.
+    fix: Run it with --headless, or use an attached display.
+    with: texture-made
+  - id: tensorrt-crash
+    kind: symptom
+    match: ^#[0-3] +(?:0x[0-9a-f]+ in )?(?P<name>nvinfer1::[\w:~]+)|^#0 .{0,300}from \S+/(?P<name_2>libnvinfer\w*)\.so
+    examples: ['#0  0x0000007fb0d14c1c in nvinfer1::cudnn::deserializeDims(ifb::Dims const&) ()']
+    cause: The process crashed inside TensorRT, in {name}. Usually the engine or a plugin is from another release or GPU, or an earlier call returned null.
+    fix: '`jetfarm inspect ENGINE --target {target}` says what it was built for. Delete a cached engine, and check each pointer.'
   - id: engine-crash
     kind: symptom
     match: Segmentation fault|Bus error
@@ -162,6 +206,20 @@ messages:
     cause: The process crashed after it had read an engine. If that was at once, the engine is probably from another machine.
     fix: "`jetfarm inspect ENGINE --target {target}` says what it was built for. If it fits, check the plugins and the sizes of the buffers."
     with: engine-loaded
+  - id: build-crash
+    kind: symptom
+    match: Segmentation fault|Bus error
+    examples: ['Segmentation fault (core dumped)']
+    cause: The process crashed in or after an engine's build. Usually TensorRT, cuDNN and CUDA do not belong together, the code or a plugin is for another release, or the build failed unchecked.
+    fix: Use this JetPack's libraries, and the project's branch for its TensorRT. With --verbose, the last lines name the layer.
+    with: engine-building
+  - id: mixed-crash
+    kind: symptom
+    match: Segmentation fault|Bus error
+    examples: ['Segmentation fault (core dumped)']
+    cause: The process crashed, after TensorRT warned of a cuDNN or cuBLAS of another version. That may be the cause.
+    fix: Put the matching libraries on LD_LIBRARY_PATH. Then run `jetfarm check MODEL --target {target}`.
+    with: older-library-loaded
   - id: model-crash
     kind: symptom
     match: Segmentation fault|Bus error|^Aborted|\(core dumped\)

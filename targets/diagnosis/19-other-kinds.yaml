@@ -79,13 +79,13 @@ messages:
     fix: Check that the checkpoint, config or model is the kind that this version of the program expects.
   - id: index-range
     kind: general
-    match: 'IndexError: (?P<why>.{1,160})'
+    match: 'IndexError\]?: (?P<why>.{1,160})'
     examples: ['IndexError: list index out of range']
     cause: 'The program read past the end of a list or tensor: {why}'
     fix: The traceback's last line shows which. Check the number of classes, labels, outputs and axes against the model's.
   - id: name-undefined
     kind: general
-    match: 'NameError: (?:global )?name ''(?P<name>\w+)''|local variable ''(?P<name_2>\w+)'' (?:referenced|where)'
+    match: name '(?P<name>\w+)' is not defined|local variable '(?P<name_2>\w+)' (?:referenced|where)
     examples: ['NameError: name ''trt'' is not defined']
     cause: The script uses {name} before it is set.
     fix: Look for an import or step before it that failed or was left out.
@@ -97,22 +97,34 @@ messages:
     fix: Run it with python3, and use the package's version for that Python (3.6 on JetPack 4).
   - id: argument-count
     kind: general
-    match: '\b\w+\(\) (?:takes|missing) \d+ .{1,120}|(?:too many|not enough) values to unpack.{0,40}'
+    match: '\b\w+\(\) (?:takes(?: from)?|missing) \d+ .{1,120}|(?:too many|not enough) values to unpack.{0,40}'
     examples: ['TypeError: forward() takes 2 positional arguments but 3 were given']
     cause: 'A call and its function disagree on the number of values: {found}'
     fix: Install the versions that the program names in its requirements. If the values are a model's outputs, export it as the program expects.
+  - id: module-called
+    kind: general
+    match: '''module'' object is not callable'
+    examples: ['TypeError: ''module'' object is not callable']
+    cause: The script calls a module, where it means a function or class in it.
+    fix: Correct the name or the import, which the traceback's last line shows.
   - id: value-type
     kind: general
     match: 'TypeError: (?P<why>.{1,160})'
     examples: ['TypeError: unhashable type: list']
     cause: 'A value has another type than a call expects: {why}'
-    fix: Install the versions that the program names in its requirements.
+    fix: The traceback's last line shows the value. Check that the model or input is the kind that the script expects, and that its packages have the versions that it names.
   - id: opencv-check
     kind: general
     match: '(?:error: \(-?\d+\)|\(-\d+: ?[A-Z][\w /]+\)) (?P<why>.{1,200})|OpenCV Error: (?P<why_2>.{1,200})'
     examples: ['OpenCV(4.1.1) color.cpp:182: error: (-215:Assertion failed) scn == 3 in function ''cvtColor''']
     cause: 'OpenCV refused a call: {why}'
     fix: Check the image's size, type and channels, and that this OpenCV was built with that feature.
+  - id: plugin-assertion
+    kind: general
+    match: '#assertion ?\S*?(?P<place>\w+\.(?:cpp|cu), ?\d+)'
+    examples: ['#assertion/TensorRT/plugin/gridAnchorPlugin/gridAnchorPlugin.cpp,206']
+    cause: A check in one of NVIDIA's plugins failed, at {place}. Its settings or shapes do not fit the model, or the library has no code for this GPU.
+    fix: Read that line in TensorRT OSS. Use fixed shapes, and build your own libnvinfer_plugin with the board's GPU_ARCHS.
   - id: assertion-text
     kind: general
     match: 'Assertion (?:failed: |[`'']).{0,300}?&& "(?P<why>[^"]{8,200})'
@@ -121,14 +133,25 @@ messages:
     fix: Change the model or the setting that it names.
   - id: assertion
     kind: general
-    match: '(?<![\w.+-])(?P<place>[\w.+-]{1,100}\.[a-z]{1,3}:\d+):.{0,600}?(?:Assertion|assertion(?= failed)) (?:[`''](?P<condition>(?!(?:0|false)'').{1,200}?)'' failed|failed: (?P<condition_2>.{1,200}))'
+    match: '(?<![\w.+-])(?P<place>[\w.+-]{1,100}\.[a-z]{1,3}:\d+):.{0,600}?(?:Assertion|assertion(?= failed)) (?:[`'']?(?P<condition>(?!`?(?:0|false)''|`?blobNameToTensor|`?\w*[eE]ngine\w* != nullptr).{1,200}?)'' failed|failed: (?P<condition_2>.{1,200}))'
     examples: ['deepstream-app: yolo.cpp:141: NvDsInferStatus Yolo::buildYoloNetwork(): Assertion `m_ConfigBlocks.at(i).at("type") == "net"'' failed.']
     cause: 'The program stopped at its own check at {place}. It needs: {condition}'
     fix: Read the source there. Often the model or its settings are not those that the code was written for.
+  - id: own-assertion
+    kind: general
+    match: 'Assertion fail in file ''(?P<place>[^'']+)'' line \d+: (?P<why>.{1,160})'
+    examples: ['Assertion fail in file ''trtNet.cpp'' line 186: bad dims for ''data''']
+    cause: 'The program stopped at its own check in {place}: {why}'
+    fix: The engine is missing, or is not the one that the code expects. `jetfarm inspect ENGINE` lists its tensors.
+  - id: tensorflow-device
+    match: 'Check failed: IsJobName\(job\)'
+    examples: ['F tensorflow/core/util/device_name_utils.cc:92] Check failed: IsJobName(job)']
+    cause: A node of the graph names a device that this TensorFlow cannot read.
+    fix: Clear the nodes' devices; in tf_trt_models, set force_nms_cpu=False.
   - id: check-failed
     kind: general
     match: '(?:(?:\[F\]|BUG\]) (?:\[TRT\] )?Assertion failed|\d\] Check failed): (?P<condition>.{1,200})'
-    examples: ['F tensorflow/core/util/device_name_utils.cc:92] Check failed: IsJobName(job)']
+    examples: ['F tensorflow/core/framework/tensor.cc:664] Check failed: dtype() == expected_dtype']
     cause: 'A library or plugin stopped at its own check. It needs: {condition}'
     fix: Read the source at the place that the log names. Often the model or its settings are not those that the code was written for.
   - id: not-finite
@@ -155,6 +178,48 @@ messages:
     examples: ['what():  std::bad_array_new_length']
     cause: The program asked for an array of a negative or huge size. Usually that is the length of a file that did not open, or a dynamic shape.
     fix: Check the path of the engine or model, and set the inputs' shapes first.
+  - id: text-not-a-number
+    kind: general
+    match: 'ValueError: (?:could not convert string to float|invalid literal for int\(\) with base 10): (?P<name>.{1,100})'
+    examples: ['ValueError: could not convert string to float: ''21#(classes+5)*3''']
+    cause: The script expected a number, and read {name}. It comes from a config, a labels file, an argument or the model's name.
+    fix: Correct it there; a Darknet .cfg takes no comment after a value.
+  - id: name-not-listed
+    kind: general
+    match: 'ValueError: (?P<name>''[^'']{1,100}'') is not in list'
+    examples: ['ValueError: ''outputs'' is not in list']
+    cause: The script looks for {name}, and finds no such name. Often that is a tensor of a model that another tool exported.
+    fix: '`jetfarm inspect MODEL` lists the names. Export with the script''s own repository, or correct them.'
+  - id: limit-too-high
+    kind: general
+    match: current limit exceeds maximum limit|not allowed to raise maximum limit
+    examples: ['ValueError: current limit exceeds maximum limit']
+    cause: The program asks for a limit, usually of open files, above the system's.
+    fix: Raise it (ulimit -Hn; in Docker, --ulimit), or lower the program's value.
+  - id: no-tensors
+    kind: general
+    match: expects a non-empty TensorList|need at least one array to (?:stack|concatenate)
+    examples: ['RuntimeError: stack expects a non-empty TensorList']
+    cause: The program has no tensors to join, usually since it found no images.
+    fix: Check the folder of images, also that for calibration.
+  - id: string-empty
+    kind: general
+    match: 'basic_string::\w+: __pos \(which is \d+\) > this->size\(\) \(which is 0\)'
+    examples: ['what():  basic_string::replace: __pos (which is 15) > this->size() (which is 0)']
+    cause: The program read from an empty text, usually that of a file which did not open.
+    fix: Check its paths and the working folder.
+  - id: null-name
+    kind: general
+    match: basic_string::_[SM]_construct null not valid
+    examples: ['[E] [TRT] FAILED_ALLOCATION: basic_string::_S_construct null not valid']
+    cause: A text was made from a null pointer. In TensorRT, that is usually a plugin's namespace, type or version; otherwise an argument or variable that is not set.
+    fix: Set them, and copy a plugin's in clone().
+  - id: python-return-type
+    kind: general
+    match: Unable to cast Python instance (?:of type .{1,60} )?to C\+\+ type
+    examples: ['RuntimeError: Unable to cast Python instance to C++ type']
+    cause: A Python method that C++ called returned the wrong type. With TensorRT, that is usually the calibrator's.
+    fix: get_batch returns a list of integer addresses, or None; read_calibration_cache returns bytes, or None.
   - id: raised
     kind: general
     match: '(?:^|[ .*])(?P<name>(?:[A-Z]\w*(?:Error|Exception)|Exception)): ?(?!std::exc)(?P<why>\S.{3,240})|what\(\): +(?! |std::exc)(?P<why_2>.{1,240})'

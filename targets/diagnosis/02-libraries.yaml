@@ -47,7 +47,7 @@ messages:
     examples:
       - "parallel_for failed: no kernel image is available for execution on the device"
       - "launch failed: no kernel image is available for execution on the device"
-    cause: A library contains no GPU code that this board can run. Its kernels never ran, whatever the log says afterwards.
+    cause: A library contains no GPU code for this board. Its kernels never ran, whatever the log says afterwards.
     fix: "`jetfarm inspect LIBRARY --target {target}` shows what it contains; `jetfarm build --target {target}` compiles for this GPU."
   - id: container-userland
     match: version .(?P<version>(?:GLIBC|CXXABI)\w*_[\d.]+). not found \(required by \S*/(?:nvidia|tegra)/

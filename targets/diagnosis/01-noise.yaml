@@ -8,7 +8,7 @@ messages:
     cause: The log is about a model that `jetfarm check` can read.
   - id: engine-loaded
     kind: context
-    match: Loaded engine size|json\.loads\(f\.read\(meta_len\)|Loading \S+ for TensorRT inference
+    match: Loaded engine size|json\.loads\(f\.read\(meta_len\)|Loading \S+ for TensorRT inference|^deserialize done
     examples: ["[TRT] [I] Loaded engine size: 14 MiB"]
     cause: An engine was loaded.
   - id: calibrated
@@ -98,9 +98,14 @@ messages:
     cause: The X server refused a client.
   - id: memory-refused
     kind: context
-    match: Out of memory error during getBestTactic|OutOfMemory Error in
+    match: Out of memory error during getBestTactic|OutOfMemory Error in|User allocator error allocating
     examples: ['[TensorRT] WARNING: Out of memory error during getBestTactic: fc1']
     cause: The builder could not get memory.
+  - id: pipeline-running
+    kind: context
+    match: 'bus_callback:\d+>: Pipeline running'
+    examples: ['** INFO: <bus_callback:180>: Pipeline running']
+    cause: DeepStream's frames have begun to flow.
   - id: own-note
     kind: harmless
     match: ^\[jetfarm\] (?:using trtexec|\$ ).*
@@ -207,6 +212,12 @@ messages:
     match: Using an engine plan file across different models of devices
     examples: ["Using an engine plan file across different models of devices is not recommended and is likely to affect performance or even cause errors."]
     cause: It also appears on the board that built the engine, in another power mode.
+  - id: tactic-failed
+    kind: note
+    match: Skipping tactic \S+ due to exception (?P<why>.{0,60}(?:illegal memory access|Cask convolution|initDeviceReservedSpace)).*
+    examples: ['[W] Skipping tactic 0xfa211b1cdd504de0 due to exception an illegal memory access was encountered']
+    cause: A kernel failed as the builder tried it ({why}). If all do, a plugin has a fault, or CUDA, cuDNN and the GPU do not suit this TensorRT.
+    fix: If no engine comes of it, check the plugins, and use this JetPack's own libraries.
   - id: tactic-skipped
     kind: harmless
     match: Some tactics do not have sufficient workspace|Skipping tactic.*|Requested amount of GPU memory
@@ -217,6 +228,18 @@ messages:
     match: "NVPM WARN: fan mode is not set"
     examples: ["NVPM WARN: fan mode is not set!"]
     cause: nvpmodel says this on boards whose fan it does not control.
+  - id: int8-fallback
+    kind: note
+    match: Missing dynamic range for tensor.*
+    examples: ['[W] [TRT] Missing dynamic range for tensor output0, expect fall back to non-int8 implementation']
+    cause: Some tensors have no INT8 scale, so their layers run in a wider type.
+    fix: If there are many, delete the calibration cache and calibrate again.
+  - id: tensorflow-memory
+    kind: note
+    match: Allocator \(GPU_\d+_bfc\) ran out of memory.{0,120}not a failure.*
+    examples: ['W bfc_allocator.cc:275] Allocator (GPU_0_bfc) ran out of memory trying to allocate 16.07MiB. The caller indicates that this is not a failure']
+    cause: TensorFlow is short of GPU memory, and goes on with slower kernels.
+    fix: Stop other programs, or run the model as a TensorRT engine.
   - id: int32-clamp
     kind: note
     match: outside the range of INT32 was clamped

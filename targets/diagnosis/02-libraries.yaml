@@ -29,7 +29,7 @@ messages:
   - id: torch-needs-library
     match: '(?P<library>lib(?:cusparseLt|cudss|openblas|mpi_cxx|mpi|omp)\.so[\d.]*): cannot open shared object file'
     examples: ['ImportError: libcusparseLt.so.0: cannot open shared object file: No such file or directory']
-    cause: '{library} was not found. It is no part of JetPack, and NVIDIA''s torch wheels need it.'
+    cause: '{library} is not installed, or not on the library path. It is no part of JetPack, and NVIDIA''s torch wheels need it.'
     fix: 'Install it: OpenBLAS, OpenMPI and OpenMP with apt, cuSPARSELt and cuDSS from NVIDIA. If apt has another version, the wheel is for another JetPack.'
   - id: soname-foreign
     match: '(?P<library>lib(?:nvinfer\w*|nvonnxparser|nvparsers|cudart|cublas\w*|cudnn\w*|curand|cufft|cusolver|cupti|npp\w+|nvjpeg|nvcaffe_parser|cusparse\w*|nvrtc|myelin|nvToolsExt)\.so[\d.]*): cannot open shared object file'
@@ -40,8 +40,8 @@ messages:
   - id: jetpack-library-missing
     match: '(?P<library>lib(?:nvinfer\w*|nvonnxparser|nvparsers|cudart|cublas\w*|cudnn\w*|curand|cufft|cusolver|cupti|npp\w+|nvjpeg|nvcaffe_parser|cusparse\w*|nvrtc|myelin|nvToolsExt)\.so[\d.]*|libcuda\.so[\d.]*): cannot open shared object file'
     examples: ["OSError: libcurand.so.10: cannot open shared object file: No such file or directory"]
-    cause: "NVIDIA's {library} was not found: it is not installed, or the program was built for another JetPack."
-    fix: Install nvidia-jetpack, and use the wheel or image made for this JetPack. Run a container with --runtime nvidia; for `docker build`, make that the default runtime.
+    cause: 'NVIDIA''s {library} was not found: it is not installed, its folder is not on the library path, or the program was built for another JetPack.'
+    fix: Install nvidia-jetpack, or add its folder to LD_LIBRARY_PATH, which sudo drops; and use the wheel or image made for this JetPack. Run a container with --runtime nvidia; for `docker build`, make that the default runtime.
   - id: wrong-sm
     match: no kernel image is available for execution on the device|invalid device function|a PTX JIT compilation failed
     examples:
@@ -105,7 +105,7 @@ messages:
     cause: The library needs {symbol}. What defines it is not linked, or another version of that was loaded.
     fix: Link what defines it, in the version of the headers, or remove the stray include (often OpenCV's). `jetfarm inspect LIBRARY --target {target}` demangles it.
   - id: hollow-library
-    match: '(?P<library>lib(?:nv|cu|myelin)[\w.+-]*): (?:file too short|file not recognized: [Ff]ile truncated)'
+    match: '(?P<library>lib(?:nv|cu|myelin)[\w.+-]*):? (?:file too short|file not recognized: [Ff]ile truncated)'
     examples: ["ImportError: /usr/lib/aarch64-linux-gnu/libnvinfer.so.7: file too short"]
     cause: "{library} is an empty stub. JetPack 4's containers get the real file from the board, through NVIDIA's runtime."
     fix: Run the container on the board with --runtime nvidia. `jetfarm build` needs no such container.
@@ -124,8 +124,8 @@ messages:
     examples:
       - 'ImportError: libpython3.8.so.1.0: cannot open shared object file: No such file or directory'
       - 'ImportError: Python version mismatch: module was compiled for Python 3.6, but the interpreter version is incompatible: 3.7.5'
-    cause: 'A module and this Python do not fit each other: it looked for files of Python {version}.'
-    fix: Install or build the module for the Python that runs the program.
+    cause: A module looked for files of Python {version}. It is for another Python, or this one's shared library is not on the library path.
+    fix: Install or build the module for the Python that runs the program; or install libpython{version}, or add the environment's lib folder to LD_LIBRARY_PATH.
   - id: module-for-other-python
     match: dynamic module does not define (?:module export|init) function
     examples: ['ImportError: dynamic module does not define module export function (PyInit_cv2)']
@@ -146,8 +146,13 @@ messages:
   - id: library-not-opened
     match: "(?<![\\w.+-])(?P<library>[\\w.+-]+): cannot open shared object file"
     examples: ["OSError: weights/libmyplugins.so: cannot open shared object file: No such file or directory"]
-    cause: "{library} is missing. The loader says the same of a file that is there but was built for another CPU, such as x86-64."
+    cause: '{library} is missing or not on the library path, or the program is for a system with another version of it. The loader says the same of a file that was built for another CPU, such as x86-64.'
     fix: Install or build it, and check its path and LD_LIBRARY_PATH. If it is there, `jetfarm inspect LIBRARY --target {target}` says what it was built for.
+  - id: cudnn-part-missing
+    match: Unable to load any of \{(?P<library>libcudnn\w+)|Could not load library (?P<library_2>libcudnn\w+)
+    examples: ['Unable to load any of {libcudnn_graph.so.9.1.0, libcudnn_graph.so.9}']
+    cause: cuDNN cannot load its own part {library}. It is installed only in part, or two versions are mixed.
+    fix: Install one version whole, and keep only its folder on LD_LIBRARY_PATH.
   - id: library-not-loaded
     match: '(?:Could not load plugin library|Unable to open library|Could not open lib): (?P<library>[^,\s]+)'
     examples:
@@ -167,7 +172,7 @@ messages:
     cause: A kernel's block needs more registers than the GPU has. A Nano or TX2 has 32,768, half of a desktop GPU's.
     fix: Launch smaller blocks, or declare the block size with __launch_bounds__.
   - id: library-versions-mixed
-    match: '[Cc]ompiled +against (?P<wanted>.{1,40}?) but (?:running against|found runtime version) (?P<has>[^)]{1,40}\d)|requires version (?P<wanted_2>[\d.]+ of the Protocol Buffer runtime) library, but the installed version is (?P<has_2>[\d.]*\d)|JPEG library version: library is (?P<has_3>\d+), caller expects (?P<wanted_3>\d+)|requested API version \[(?P<wanted_4>\d+)\] is not available, only API versions \[\d+, (?P<has_4>\d+)|given version \[(?P<wanted_5>\d+)\] is not supported.{0,30} to (?P<has_5>\d+)'
+    match: '[Cc]ompiled +against (?P<wanted>.{1,40}?) but (?:running against|found runtime version) (?P<has>[^)]{1,40}\d)|requires version (?P<wanted_2>[\d.]+ of the Protocol Buffer runtime) library, but the installed version is (?P<has_2>[\d.]*\d)|JPEG library version: library is (?P<has_3>\d+), caller expects (?P<wanted_3>\d+)|requested API version \[(?P<wanted_4>\d+)\] is not available, only API versions \[\d+, (?P<has_4>\d+)|given version \[(?P<wanted_5>\d+)\] is not supported.{0,30} to (?P<has_5>\d+)|compiled against version (?P<wanted_6>[\d.]+ of the Protocol Buffer runtime) library, which is not compatible with the installed version \((?P<has_6>[\d.]*\d)'
     examples: ['Error Code 1: Myelin (Compiled against cuBLASLt 11.5.2.0 but running against cuBLASLt 11.5.1.0.)']
     cause: 'The program loaded another version of a library than it was built with: {has}, in place of {wanted}.'
     fix: Remove the second copy from LD_LIBRARY_PATH, or use a build for the installed one. `ldd` shows which is found.

@@ -89,7 +89,7 @@ messages:
     cause: DeepStream's Makefiles need CUDA_VER.
     fix: Run `CUDA_VER=X.Y make`, with the CUDA version that `jetfarm targets --target {target}` shows.
   - id: x86-code
-    match: 'error: .?(?P<name>__m(?:128|256)\w*|_mm\d*_\w+).? (?:was not declared|does not name)|unknown type name .(?P<name_2>__m(?:128|256)\w*)|fatal error: (?P<name_3>\w{1,3}mmintrin\.h|x86intrin\.h|cpuid\.h|sys/io\.h): No such|Error: unknown mnemonic `(?P<name_4>pause|cpuid|rdtsc)''|(?P<name_5>impossible constraint) in ''asm'''
+    match: 'error: .?(?P<name>__m(?:128|256)\w*|_mm\d*_\w+).? (?:was not declared|does not name)|unknown type name .(?P<name_2>__m(?:128|256)\w*)|fatal error: ?(?P<name_3>\w{1,3}mmintrin\.h|x86intrin\.h|cpuid\.h|sys/io\.h): No such|Error: unknown mnemonic `(?P<name_4>pause|cpuid|rdtsc)''|(?P<name_5>impossible constraint) in ''asm'''
     examples:
       - 'error: ''__m128'' was not declared in this scope'
       - 'fatal error: immintrin.h: No such file or directory'
@@ -108,8 +108,8 @@ messages:
   - id: old-parser-header
     match: '(?P<name>Nv(?:Caffe|Uff)Parser\.h|NvUtils\.h): No such file'
     examples: ["fatal error: NvCaffeParser.h: No such file or directory"]
-    cause: "{name} was not found. TensorRT 10 removed it, with the UFF and Caffe parsers."
-    fix: Use a version of the program for TensorRT 10, or remove the include.
+    cause: '{name} was not found. TensorRT 10 removed it, with the UFF and Caffe parsers; before that, it is in libnvparsers-dev.'
+    fix: For TensorRT 10, use a version of the program for it, or remove the include. Otherwise install that package.
     fix_before:
       10.0: Install libnvparsers-dev and libnvinfer-dev.
   - id: safety-header-missing
@@ -201,11 +201,17 @@ messages:
     cause: CMake did not find {name} when it configured the build.
     fix: 'Install that library, or name its folder (TensorRT OSS: -DTRT_LIB_DIR=/usr/lib/aarch64-linux-gnu), and run CMake again in an empty folder.'
   - id: link-library-missing
-    match: cannot find -l(?P<name>[\w.+:-]*\w)
+    match: (?:cannot find|could not find|找不到) -l(?P<name>[\w.+:-]*\w)
     examples: ["/usr/bin/ld: cannot find -lcudart"]
     cause: The linker did not find the library {name}.
     fix: Install its -dev package, or add its folder with -L; CUDA's is /usr/local/cuda/lib64. If it is the project's own, find out why it was not built first.
     cases:
+      nvbuf_utils:
+        cause: The linker did not find nvbuf_utils. It is one of the board's own drivers, and absent on a PC, in `docker build` and in later JetPacks.
+        fix: Add -L/usr/lib/aarch64-linux-gnu/tegra, port the code to NvBufSurface, or build jetson-utils with -DENABLE_NVMM=OFF.
+      vpi:
+        cause: The linker did not find vpi, which is a target of CMake's that jetson-inference names.
+        fix: Call find_package(VPI) before linking, and install VPI's -dev package.
       myelin:
         cause: The linker did not find Myelin, which only TensorRT 7 has.
         fix: Remove it from the link line, or use the project's branch for this TensorRT.
@@ -264,6 +270,16 @@ messages:
     examples: ['main.cpp:(.text+0x1c): undefined reference to `createInferRuntime_INTERNAL''']
     cause: The linker found no {symbol}. That part of TensorRT is not linked, or is of another release than the code or the headers.
     fix: Link nvinfer, nvinfer_plugin and the parser after the objects, all of the headers' release.
+  - id: sample-logger-missing
+    match: undefined reference to .(?P<symbol>(?:sample::)?gLog\w+)
+    examples: ['buffers.h:447: undefined reference to `sample::gLogError''']
+    cause: '{symbol} belongs to the logger of TensorRT''s samples, which is in no library.'
+    fix: Compile samples/common/logger.cpp into the program.
+  - id: library-dependency-foreign
+    match: '/(?:usr|opt|lib|\w*conda\d?)/\S*?(?P<user>lib[\w+.-]+\.so[\d.]*): undefined reference to .(?P<symbol>[^'']{1,120})'
+    examples: ['/usr/local/lib/libgstbase-1.0.so.0: undefined reference to `gst_element_message_full_with_details''']
+    cause: '{user} needs {symbol}. A library that it depends on is absent, or another version was found, often conda''s or one in /usr/local.'
+    fix: '`ldd -r` on it shows which. Install both from one release, and configure outside conda, in an empty folder.'
   - id: undefined-reference
     match: undefined reference to (?:symbol )?[`'"]?(?P<symbol>[^']{1,120})|对'(?P<symbol_2>[^']{1,120})[^']{0,400}'未定义的引用|referencia a `(?P<symbol_3>[^']{1,120})' sin definir
     examples: ['main.cpp:(.text+0x1c): undefined reference to `google::LogMessage::stream()''']
@@ -330,10 +346,10 @@ messages:
         cause: CMake did not find Myelin, which only TensorRT 7 has.
         fix: Use the project's branch for the installed TensorRT. With TensorRT 7, name its lib folder.
   - id: tensorrt-header-empty
-    match: '(?:namespace .nvinfer1. has no member (?:class )?.(?P<name>ILogger|Dims3?|DataType|ICudaEngine|IRuntime|IExecutionContext)|.(?P<name_2>ILogger|ICudaEngine|IRuntime|IExecutionContext). (?:is not a member of|in namespace) .nvinfer1)\b|error: .(?P<name_3>nvinfer1). (?:has not been declared|does not name a type|is not a namespace)'
+    match: '(?:namespace .nvinfer1. has no member (?:class )?.(?P<name>ILogger|Dims3?|DataType|ICudaEngine|IRuntime|IExecutionContext)\b|.(?P<name_2>ILogger|Dims3?|DataType|ICudaEngine|IRuntime|IExecutionContext). (?:is not a member of|in namespace) .nvinfer1\b)|error: .(?P<name_3>nvinfer1). (?:has not been declared|does not name a type|is not a namespace)'
     examples: ['tensorNet.h(726): error: namespace "nvinfer1" has no member "IRuntime"']
-    cause: Every TensorRT declares {name}, so NvInfer.h is not included, or is empty, as in a JetPack 4 container without NVIDIA's runtime.
-    fix: Include it, and check its size. For `docker build`, make nvidia the default runtime.
+    cause: TensorRT declares {name} from version 4 on. So NvInfer.h is not included, is older, or is empty, as in a JetPack 4 container without NVIDIA's runtime.
+    fix: Include it, and check its size. Run a container with --runtime nvidia; for `docker build`, make that the default runtime.
   - id: cpp-api-changed
     match: 'error.{0,40}nvinfer1::.{0,80}(?:has no member|is protected|is private|abstract)|error.{0,80}(?:is not a member of|in namespace) .nvinfer1|error.{0,60}abstract (?:class )?type .nvinfer1|(?:enqueue|nvinfer1::).{0,200}marked .override., but does not override|error: namespace .nvinfer1. has no member|error.{0,12}.I(?:Plugin\w*|Builder\w*). (?:does not name a type|was not declared|has not been declared)|error.{0,12}''nv(?:infer1|caffeparser1|uffparser|onnxparser)::\w+'' (?:has not been declared|does not name)|error.{0,80}in namespace .nv(?:caffeparser1|uffparser|onnxparser)|error.{0,80}abstract (?:class )?type .[\w:]*Plugin|error: (?:function|class) .nvinfer1::.{0,600}(?:is inaccessible|has no member)'
     examples:
@@ -358,20 +374,25 @@ messages:
     cause: "{flag} is a flag for x86-64, and the board is aarch64."
     fix: Remove it from the build's flags.
   - id: half-needs-sm
-    match: identifier "(?P<name>__h(?:add|sub|mul|div|fma|gt|lt|ge|le|eq|ne|neg)\w*)" is undefined|more than one conversion function from "(?:const )?(?P<name_2>(?:__)?half)"
+    match: identifier "(?P<name>__h(?:add|sub|mul|div|fma|gt|lt|ge|le|eq|ne|neg)\w*)" is undefined|more than one conversion function from "(?:const )?(?P<name_2>(?:__)?half)"|more than one conversion function from \"(?:const )?(?P<name_3>half\w+)\"|calling a __device__ function\(\"(?P<name_4>__half\w*)\"\) from a __host__
     examples: ['ggml-cuda.cu(1071): error: identifier "__hsub2" is undefined']
-    cause: FP16 arithmetic ({name}) needs sm_53 or later, and nvcc compiles for an older GPU too, or has it switched off.
-    fix: Keep only the board's own architecture in the flags, and define no __CUDA_NO_HALF_OPERATORS__.
+    cause: 'FP16 ({name}) is used in a way that this build lacks: nvcc compiles for a GPU before sm_53 too, has it switched off, or is too old.'
+    fix: Keep only the board's own architecture in the flags, define no __CUDA_NO_HALF_OPERATORS__, or convert through __half2float and __float2half.
+  - id: atomic-needs-sm
+    match: no instance of overloaded function \"atomicAdd\"
+    examples: ['kernel.cu(45): error: no instance of overloaded function "atomicAdd" matches the argument list']
+    cause: atomicAdd lacks this type on a GPU that nvcc compiles for. It takes double from sm_60 on, and half from sm_70.
+    fix: Keep only the board's own architecture in the flags. On a Nano or TX2, add in float or use atomicCAS.
   - id: cuda-not-included
     match: 'error: (?:identifier )?.(?P<name>cuda[A-Z]\w+|__half|half). (?:was not declared|is undefined|does not name a type|has not been declared)'
     examples: ["common.hpp:16:23: error: 'cudaSuccess' was not declared in this scope"]
     cause: "The compiler does not know {name}: CUDA's header is not included, or this CUDA is too old for it."
     fix: Include cuda_runtime_api.h, or cuda_fp16.h for half, and check that the code is for this board's CUDA.
   - id: torch-cpp-api
-    match: 'error: (?:identifier )?.(?P<name>THC\w+|AT_CHECK|THError|THArgCheck). (?:was not declared|is undefined)'
+    match: 'error: (?:identifier )?.(?P<name>THC\w+|AT_CHECK|THError|THArgCheck). (?:was not declared|is undefined)|error: .(?P<name_2>\w+). is not a member of .(?:at|c10|torch)\b'
     examples: ['deform_conv_cuda.cpp:301:3: error: ''AT_CHECK'' was not declared in this scope']
-    cause: The extension was written for an older torch. This one has no {name}.
-    fix: 'Use the project''s branch for this torch, or port the calls: AT_CHECK is now TORCH_CHECK, and THC is ATen.'
+    cause: The extension was written for another torch. This one has no {name}.
+    fix: 'Use the project''s release for this torch, or port the calls: AT_CHECK is now TORCH_CHECK, and THC is ATen.'
   - id: opencv-api
     match: 'error: .(?:CV_[A-Z_0-9]+|Ipl\w+|Cv[A-Z]\w+). (?:was not declared|does not name a type)|is not a member of .cv\b|cv::\w+. has not been declared'
     examples: ["error: 'CV_LOAD_IMAGE_COLOR' was not declared in this scope"]
@@ -398,6 +419,11 @@ messages:
     examples: ['ValueError: Unknown CUDA arch (8.7) or GPU not supported']
     cause: The build's list of GPU architectures is empty, or has one that this CUDA, CMake or torch does not know.
     fix: Set CMAKE_CUDA_ARCHITECTURES or TORCH_CUDA_ARCH_LIST to the board's own, which `jetfarm targets --target {target}` shows.
+  - id: install-file-missing
+    match: file INSTALL cannot find \"(?P<name>[^\"]+)
+    examples: ['CMake Error at cmake_install.cmake:89 (file): file INSTALL cannot find "/build/lib/a.so"']
+    cause: The install step lacks {name}, which was not built or not checked out.
+    fix: Finish the build without errors, or clone again with --recursive.
   - id: source-missing
     match: 'Cannot find source file: (?P<name>\S+)'
     examples: ['CMake Error at CMakeLists.txt:11 (add_executable): Cannot find source file: src/main.cc']
@@ -408,6 +434,11 @@ messages:
     examples: ['CMake Error at CMakeLists.txt:120 (add_subdirectory): add_subdirectory given source "utils" which is not an existing directory.']
     cause: A folder of the project is empty or absent, usually a Git submodule.
     fix: Run `git submodule update --init --recursive`.
+  - id: glibc-too-new-for-nvcc
+    match: '/usr/include/string\.h:\d+:\d+: error: .memcpy. was not declared'
+    examples: ['/usr/include/string.h:652:42: error: ''memcpy'' was not declared in this scope']
+    cause: nvcc of CUDA 7.5 or earlier cannot read this glibc's string.h.
+    fix: Add -D_FORCE_INLINES, or use a later CUDA.
   - id: neon-in-nvcc
     match: 'arm_neon\.h\(\d+\): error|identifier "__fp16" is undefined'
     examples: ['/usr/lib/gcc/aarch64-linux-gnu/5/include/arm_neon.h(38): error: identifier "__Int8x8_t" is undefined']
@@ -435,10 +466,10 @@ messages:
     cause: This folder has no Makefile. CMake has not run here, or it failed.
     fix: Run CMake in the build folder, and fix its first error.
   - id: system-library-gone
-    match: No rule to make target .(?P<name>/(?:usr|lib|opt)/\S+\.(?:so[\d.]*|a))', needed by
+    match: No rule to make target .(?P<name>/(?:usr|lib|opt)/\S+\.(?:so[\d.]*|a))'
     examples: ['make[2]: *** No rule to make target ''/usr/lib/aarch64-linux-gnu/libGL.so'', needed by ''lib/libopencv_cudev.so''.  Stop.']
-    cause: CMake recorded {name}, which is gone or is a dangling link.
-    fix: Install its -dev package again or repair the link, and run CMake in an empty folder.
+    cause: The build names {name}, which is not at that path, or is a dangling link.
+    fix: Install its -dev package again, or correct the path or link, and run CMake in an empty folder. JetPack's are in /usr/lib/aarch64-linux-gnu.
   - id: makefiles-incomplete
     kind: general
     match: No rule to make target .CMakeFiles/

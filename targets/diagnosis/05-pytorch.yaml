@@ -83,7 +83,7 @@ messages:
     cause: Part of the export ran on the CPU, as with dynamic shapes, and met tensors on the GPU or in FP16.
     fix: Export the ONNX file on the CPU in FP32, and let TensorRT choose FP16; or leave out dynamic.
   - id: tensor-on-cpu
-    match: TensorLocation::kHOST but only kDEVICE|Expected all tensors to be on the same device|Input type \(.{0,40}\) and weight type \(.{0,40}\) should be the same|export running on CPU but must be on GPU|not implemented for 'Half'|--half only compatible with GPU export|indices must be on the current device|to have the same type as tensor for argument|[Ee]xpected scalar type \w+ but found (?:Half|Float)|Expected input tensors to have type \w+, found type
+    match: TensorLocation::kHOST but only kDEVICE|Expected all tensors to be on the same device|Input type \(.{0,40}\) and weight type \(.{0,40}\) should be the same|export running on CPU but must be on GPU|not implemented for 'Half'|--half only compatible with GPU export|indices must be on the current device|to have the same type as tensor for argument|[Ee]xpected scalar type \w+ but found (?:Half|Float)|Expected input tensors to have type \w+, found type|Input and parameter tensors are not the same dtype
     examples: ["Tensor: output_0 trying to set to TensorLocation::kHOST but only kDEVICE is supported"]
     cause: The model and its input are not both on the GPU, in the same type.
     fix: Call .cuda() on both, and .half() on both or neither. For an export, give device 0.
@@ -208,6 +208,11 @@ messages:
     examples: ['[TensorRT] ERROR: Unsupported numpy data type. Cannot implicitly convert to tensorrt.Weights.']
     cause: TensorRT was given weights of a type that it lacks, such as INT64 or FP64.
     fix: Cast them to INT32 or FP32. For torch2trt, call model.eval() first.
+  - id: torch-tensorrt-int64
+    match: Cannot specify Int64 input for a model fully compiled
+    examples: ['Cannot specify Int64 input for a model fully compiled in TRT']
+    cause: Torch-TensorRT takes no INT64 input for a model that is one engine.
+    fix: Give INT32 inputs, or allow partial compilation with truncate_long_and_double.
   - id: torch2trt-shape
     match: __len__\(\) should return >= 0|# cannot move batch dim
     examples: ['ValueError: __len__() should return >= 0']

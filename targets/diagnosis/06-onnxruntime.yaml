@@ -41,6 +41,11 @@ messages:
     examples: ["ModuleNotFoundError: No module named 'onnxruntime.capi'"]
     cause: Python imported onnxruntime's source folder, or a broken install, in place of the built package.
     fix: Install the wheel, and start Python in another folder.
+  - id: ort-no-environment
+    match: Attempt to use DefaultLogger but none has been registered
+    examples: ['Attempt to use DefaultLogger but none has been registered.']
+    cause: onnxruntime was used while no environment existed.
+    fix: Make Ort::Env first, and keep it alive.
   - id: ort-option
     match: 'Unknown provider option: (?P<name>"\w+")|format of provider option (?P<name_2>''\w+'') is wrong|Invalid TensorRT EP option: (?P<name_3>\w+)'
     examples: ['ProviderOptionsParser::Parse Unknown provider option: "trt_force_timing_cache".']

@@ -51,8 +51,8 @@ messages:
   - id: array-size
     match: cannot reshape array of size \d+|could not broadcast input array from shape|shape '\[.{0,80}\]' is invalid for input of size|Input to reshape is a tensor with \d+ values
     examples: ["ValueError: could not broadcast input array from shape (519168) into shape (1108992)"]
-    cause: 'An array has another size than the script expects: an input, an output or the weights do not fit its settings.'
-    fix: Set the script's input size and number of classes to the model's; `jetfarm inspect MODEL` lists its shapes.
+    cause: 'An array has another size or shape than the script expects: an input, an output or the weights do not fit its settings.'
+    fix: Set the script's input size and number of classes to the model's; `jetfarm inspect MODEL` lists its shapes. If the sizes are equal, copy array.ravel().
   - id: submodule-absent
     kind: general
     match: No module named '?(?P<package>\w+)\.(?P<name>[\w.]+)
@@ -97,13 +97,13 @@ messages:
     cause: The program got no image from a file or a camera.
     fix: Check the path or the camera. pip's OpenCV has no GStreamer, which a CSI camera needs; JetPack's has.
   - id: arguments
-    match: 'error: (?:the following arguments are required|unrecognized arguments|argument \S+: )|[Aa]rguments not right!'
+    match: 'error: (?:the following arguments are required|unrecognized arguments|argument \S+: )|[Aa]rguments not right!|no camera type specified'
     examples: ["build_engine.py: error: the following arguments are required: model"]
     cause: The program's arguments are wrong.
     fix: See the usage that it prints.
   - id: keyword-unknown
     kind: general
-    match: '(?<![\w.])(?P<function>[\w.]+)\(\) got an unexpected keyword argument ''(?P<name>\w+)'
+    match: (?<![\w.])(?P<function>[\w.]+)\(\) got an unexpected keyword argument '(?P<name>\w+)
     examples: ["TypeError: decode() got an unexpected keyword argument 'strict'"]
     cause: The installed {function}() takes no {name}. The script was written for another version or fork of its package.
     fix: Install the version that the program names, from the place that it names.
@@ -141,6 +141,11 @@ messages:
     examples: ["ImportError: cannot import name 'builder' from 'google.protobuf.internal'"]
     cause: The installed protobuf is too old for onnx or TensorFlow.
     fix: Upgrade it with pip, or install an older onnx.
+  - id: tf2onnx-operator
+    match: Tensorflow op \[\S+ (?P<name>\w+)\] is not supported|ERROR - Failed to convert node '?(?P<name_2>[^\s']+)
+    examples: ['ERROR - Tensorflow op [pool2: MaxPool3D] is not supported']
+    cause: This tf2onnx cannot convert {name} at this opset.
+    fix: Upgrade it, raise --opset, or replace the operation. `jetfarm convert` uses a current one.
   - id: uff-needs-tensorflow-1
     match: '(?:cannot import name|''tensorflow'' has no attribute) ''(?:GraphDef|NodeDef|AttrValue|gfile)''|''tensorflow'' has no attribute ''(?:Session|ConfigProto|placeholder|contrib|get_default_graph)''|No module named ''tensorflow\.contrib'
     examples: ["ImportError: ERROR: Failed to import module (cannot import name 'GraphDef')"]

@@ -61,13 +61,13 @@ messages:
     examples:
       - "[TRT]    3: Cannot find binding of given name: coverage"
       - "[TRT]    failed to find requested input layer data in network"
-    cause: The engine has no tensor named {name}.
+    cause: The engine has no tensor named {name}. It has another name, or TensorRT dropped an input that no output depends on, as after a method that torch2trt cannot convert.
     fix: "`jetfarm inspect MODEL` lists the names. Give them to the program: --input-blob and --output-* in jetson-inference, output-blob-names in DeepStream."
     survivable: true
   - id: binding-unnamed
     match: Can not find binding of given name(?!:)
     examples: ['[TensorRT] ERROR: INVALID_ARGUMENT: Can not find binding of given name']
-    cause: The engine has no tensor of a name that the program asks for.
+    cause: The engine has no tensor of a name that the program asks for. It has another name, or TensorRT dropped an input that no output depends on, as after a method that torch2trt cannot convert.
     fix: '`jetfarm inspect MODEL` lists the names. Give those to the program.'
     survivable: true
   - id: batch-too-large
@@ -104,8 +104,14 @@ messages:
       - '[TRT]    CUTENSOR ERROR: some argument is NULL'
     cause: An input or output has no GPU buffer.
     fix: Give every input and output an address, also those that the program does not read, and check that each allocation succeeded.
+  - id: exit-order
+    kind: general
+    match: driver shutting down|(?:Allocator\.cpp::(?:deallocate|free)|terminateCommonContext|::~\w+::).{0,80}\((?:invalid argument|invalid device context|context is destroyed|Error 709 )
+    examples: ['Error Code 1: Cuda Runtime (driver shutting down)']
+    cause: CUDA or its context was gone before TensorRT's objects were freed, as the program ended.
+    fix: Free the execution context and the engine first. With PyCUDA, pop its context last.
   - id: foreign-context
-    match: invalid resource handle(?! \(error 400)|invalid device context|CUDNN_STATUS_MAPPING_ERROR|context is destroyed
+    match: invalid resource handle(?! \(error 400)|^(?!.*(?:Allocator\.cpp::|terminateCommonContext|::~)).*?(?:invalid device context|context is destroyed)|CUDNN_STATUS_MAPPING_ERROR
     examples: ["Cuda Error in NCHWToNHWC4: 400 (invalid resource handle)"]
     cause: The engine or its stream is used under another CUDA context than it was made in, or under none.
     fix: Use one context. With PyCUDA, push it in each thread that runs the engine, and use the primary context beside torch or TensorFlow.
@@ -121,9 +127,9 @@ messages:
     fix: Build the engine again with the library that loads it. A jetfarm release keeps the two together.
   - id: engine-unreadable
     kind: general
-    match: 'stdArchiveReader\.cpp::|Error Code 1: Serialization'
+    match: 'stdArchiveReader\.cpp::|Error Code 1: Serialization|unable to (?:load plan file|create TensorRT engine)'
     examples: ['1: [stdArchiveReader.cpp::StdArchiveReaderInitCommon::47] Error Code 1: Serialization (Serialization assertion hardwareLevel failed.)']
-    cause: TensorRT cannot read the engine. It is from another release or GPU, or is damaged.
+    cause: TensorRT cannot read the engine. It is from another release or GPU, lacks a plugin, or is damaged.
     fix: '`jetfarm inspect ENGINE` says what it is. Build it again with the TensorRT that loads it.'
   - id: engine-empty
     match: '\(size\) > 0|condition: \(?(?:blob|memory)\)? != nullptr|\(blob\) != nullptr|Cannot deserialize with an empty memory buffer'
@@ -135,12 +141,6 @@ messages:
     examples: ["Serialization Error in verifyHeader: 0 (Length in header does not match remaining archive length)"]
     cause: The engine file is empty, cut short, or from a distant release of TensorRT.
     fix: Check the path, and copy or build the engine again; `jetfarm inspect ENGINE` says what the file is.
-  - id: exit-order
-    kind: general
-    match: driver shutting down|defaultAllocator\.cpp::deallocate.{0,60}\(invalid argument\)
-    examples: ["Error Code 1: Cuda Runtime (driver shutting down)"]
-    cause: CUDA was shut down before TensorRT's objects, as the program ended.
-    fix: Free the execution context and the engine first. With PyCUDA, pop its context last.
   - id: binding-count
     match: bindIndex >= 0 && bindIndex < |bindingIndex >= 0 && bindingIndex < |getNb(?:Bindings|IOTensors)\(\) == \w+. failed|Assertion .(?:in|out)putIndex == \d
     examples: ["Parameter check failed at: engine.cpp::getBindingDimensions::2069, condition: bindIndex >= 0 && bindIndex < getNbBindings()"]
@@ -153,7 +153,7 @@ messages:
     fix: "Destroy them in the reverse order of their making: context, engine, config, network, then builder or runtime."
     survivable: true
   - id: cuda-after-fork
-    match: 'cu\w+ failed ?: (?:initialization error|3\b)|Cannot re-initialize CUDA in forked subprocess|Cuda (?:Error in \w+: 3|Runtime) \(initialization error\)'
+    match: 'cu\w+ failed ?: (?:initialization error|3\b)|Cannot re-initialize CUDA in forked subprocess|Cuda (?:Error in \w+: 3|Runtime) \(initialization error\)|Unable to get current device'
     examples: ["pycuda._driver.LogicError: cuDeviceGet failed: initialization error"]
     cause: 'CUDA could not start in this process: before cuda.init(), after a fork, or with a second copy of the driver''s library.'
     fix: Import pycuda.autoinit or call cuda.init() first, start child processes with spawn, and bundle no libcuda with the program.
@@ -164,10 +164,10 @@ messages:
     cause: CUDA refused an argument. Usually a buffer is missing, is smaller than the data that is copied, or belongs to another context.
     fix: Give every input and output a buffer, sized from the engine's own shape and type.
   - id: wrong-enqueue
-    match: '!mEngine\.hasImplicitBatchDimension\(\)|mEngine\.hasImplicitBatchDimension\(\)|Explicit batch network detected and batch size specified'
+    match: '!mEngine\.hasImplicitBatchDimension\(\)|mEngine\.hasImplicitBatchDimension\(\)|Explicit batch network detected and batch size specified|hasImplicitBatchDimension\(\) \|\| mBatchSize == 0'
     examples: ["Parameter check failed at: engine.cpp::enqueueV2::435, condition: !mEngine.hasImplicitBatchDimension()"]
     cause: The call does not fit the engine's kind of batch.
-    fix: Run an engine from ONNX with enqueueV2 or V3, and one from UFF, Caffe or a .wts file with enqueue and a batch size.
+    fix: Run an engine from ONNX with enqueueV2 or V3 and no batch size (0 for the samples' BufferManager), and one from UFF, Caffe or a .wts file with enqueue and a batch size.
     survivable: true
   - id: context-shared
     match: myelinGraphLoad called with an already loaded binary graph
@@ -187,7 +187,7 @@ messages:
     fix: Link libnvinfer, or build a version-compatible engine.
   - id: cask-failed
     kind: general
-    match: Cask (?:Error in|\()
+    match: Cask (?:Error in|\()|CUDA cask failure at execution
     examples: ['[TensorRT] ERROR: cuda/caskConvolutionLayer.cpp (256) - Cask Error in CheckCaskExecError: 7']
-    cause: A convolution could not launch. Usually the engine runs in a thread, or under a CUDA context, other than its own.
-    fix: Use one context. With PyCUDA, push it in each thread that runs the engine, and use the primary context beside torch.
+    cause: A convolution could not launch. Usually the engine runs in a thread or CUDA context other than its own, or this TensorRT has no code for the GPU.
+    fix: 'Use one context: with PyCUDA, push it in each thread that runs the engine, and use the primary context beside torch. Use this JetPack''s own TensorRT.'

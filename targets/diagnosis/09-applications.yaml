@@ -158,7 +158,7 @@ messages:
     cause: The model's outputs are not those that the script expects from its name or .cfg file.
     fix: Convert it again with this program's own exporter, from the .cfg of these weights.
   - id: yolo-plugin-absent
-    match: cannot get (?P<name>\w+) plugin creator|failed to load \S*(?P<name_2>libyolo_layer\.so)
+    match: (?:cannot|Failed to) get (?P<name>\w+) plugin creator|failed to load \S*(?P<name_2>libyolo_layer\.so)
     examples: ['RuntimeError: cannot get YoloLayer_TRT plugin creator']
     cause: The plugin {name} is not built, or was built against another TensorRT than Python loaded.
     fix: Run make in the plugins folder, against this TensorRT.
@@ -198,7 +198,7 @@ messages:
     cause: In this DeepStream or GStreamer, {kind} has no property {name}.
     fix: Remove it, or use the samples of this version.
   - id: deepstream-broker
-    match: unable to connect to broker library|Failed to connect to broker|nvds_msgapi_\w+ .{0,20}Unable to publish
+    match: unable\\? to\\? connect\\? to\\? broker|Failed to connect to broker|nvds_msgapi_\w+ .{0,20}Unable to publish
     examples: ['unable to connect to broker library']
     cause: The message sink cannot connect to its broker.
     fix: Start the broker, correct msg-broker-conn-str, or disable that sink.

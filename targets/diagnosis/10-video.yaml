@@ -13,7 +13,7 @@ messages:
     cause: '{name} exists only up to JetPack 4, and not on a PC.'
     fix: Use nvv4l2decoder or nvv4l2h264enc on a Jetson, and avdec_h264 or x264enc on a PC; or update the program.
   - id: gstreamer-element
-    match: 'no element "(?P<name>\w+)"|(?:no such element factory|No such element or plugin) .(?P<name_2>\w+)|(?:Failed to create|Could not create)(?: element)? ''(?P<name_3>\w+)''|Unable to create +(?P<name_4>NvStreamMux|[ps]gie|nv\w+|egl sink|tracker|tiler|[Cc]onvertor|[Ee]ncoder)|(?P<name_5>(?:One e|E)lement) could not be created|Couldn''t create ''(?P<name_6>\w+)'' element'
+    match: 'no element "(?P<name>\w+)"|(?:no such element factory|No such element or plugin) .(?P<name_2>\w+)|(?:Failed to create|Could not create)(?: element)? ''(?P<name_3>\w+)''|Unable to create +(?P<name_4>NvStreamMux|[ps]gie|nv\w+|egl sink|tracker|tiler|[Cc]onvertor|[Ee]ncoder)|(?P<name_5>(?:One e|E)lement) could not be created|Couldn''t create ''(?P<name_6>\w+)'' element|Pipeline (?P<name_7>element) is None'
     examples:
       - 'WARNING: erroneous pipeline: no element "nvinfer"'
       - '** ERROR: <create_uridecode_src_bin:888>: Could not create element ''src_elem'''
@@ -73,16 +73,28 @@ messages:
     fix: Check the source's address and codec, and that it offers the size, rate and format asked for (v4l2-ctl --list-formats-ext). A CSI camera needs nvarguscamerasrc.
   - id: gstreamer-library
     kind: general
-    match: Could not initialize supporting library|unable to open shared library
+    match: Could not initialize supporting library|unable to open shared library|Could not configure supporting library
     examples: ['ERROR from sink_sub_bin_sink2: Could not initialize supporting library.']
-    cause: A GStreamer element could not load or start the library that its settings name.
-    fix: Check that path (msg-broker-proto-lib, ll-lib-file), and run ldd on it.
+    cause: A GStreamer element could not load or start the library that its settings name. For a sink, the message broker often cannot connect.
+    fix: Check that path (msg-broker-proto-lib, ll-lib-file) and its config, run ldd on it, and start the broker.
   - id: video-source
     kind: general
     match: 'failed to create videoSource|videoSource failed to capture|failed to create input stream|failed to load image\b(?! Python)|Unable to open (?:camera|video)|[Ff]ailed to open camera|GStreamer: unable to start pipeline|gstCamera failed to (?:[Cc]apture|set pipeline state to PLAYING)|failed to (?:init|create) gstCamera'
     examples: ['Exception: jetson.utils -- failed to create videoSource device']
     cause: The program could not read its camera, video or image.
     fix: Check the path or address, and try it alone with video-viewer or gst-launch-1.0.
+  - id: buffer-released
+    kind: symptom
+    match: dmabuf_fd \d+ mapped entry NOT found
+    examples: ['nvbuf_utils: dmabuf_fd 1294 mapped entry NOT found']
+    cause: A video buffer was used after it had been freed. As the program ends, that does no harm.
+    fix: If it comes earlier, build jetson-inference with -DENABLE_NVMM=OFF, or check the buffer's lifetime.
+  - id: encoder-failed
+    kind: general
+    match: gstEncoder -- failed to (?:set pipeline state to PLAYING|create)
+    examples: ['[gstreamer] gstEncoder -- failed to set pipeline state to PLAYING (error 0)']
+    cause: The video output could not start. Its file cannot be written, or the board has no such encoder, as an Orin Nano.
+    fix: Check the output's path, or pass --output-encoder=cpu.
   - id: stream-damaged
     kind: general
     match: ^\[(?:h264|hevc) @ 0x[0-9a-f]+\] (?:error while decoding|left block unavailable|cabac decode|concealing|corrupt|non-existing PPS|Could not find ref)
@@ -105,10 +117,10 @@ messages:
     cause: 'The program cannot talk to nvargus-daemon: it has stopped, or its socket is not in the container.'
     fix: Restart nvargus-daemon. Run a container with -v /tmp/argus_socket:/tmp/argus_socket.
   - id: camera-no-frames
-    match: dmabuf_fd -1 mapped entry NOT found|waitCsiFrame(?:Start|End)|\(Argus\) Error Timeout|Stream failed to connect|gstnvarguscamerasrc\.cpp.{0,60}(?:TIMEOUT|NvBufSurfaceFromFd Failed)|VIDEOIO.{0,40}select\(?\)? timeout
+    match: dmabuf_fd -1 mapped entry NOT found|waitCsiFrame(?:Start|End)|\(Argus\) Error Timeout|Stream failed to connect|gstnvarguscamerasrc\.cpp.{0,60}(?:TIMEOUT|NvBufSurfaceFromFd Failed)|VIDEOIO.{0,40}select\(?\)? timeout|failed to capture (?:video )?frame
     examples: ['nvbuf_utils: dmabuf_fd -1 mapped entry NOT found']
-    cause: The camera was opened, and no frame came from it.
-    fix: Check its cable, driver and device tree, and restart nvargus-daemon. A USB camera needs v4l2src.
+    cause: The camera or stream was opened, and no frame came from it.
+    fix: Try it alone with video-viewer or gst-launch-1.0. Check a camera's cable and driver, and restart nvargus-daemon; a USB camera needs v4l2src.
     survivable: true
   - id: realsense-no-frames
     match: Frame didn't arrive within \d+

@@ -82,8 +82,8 @@ messages:
     kind: symptom
     match: 'While parsing node number \d+ \[(?P<name>\w+)|op_type: \"(?P<name_2>\w+)\"|Invalid Node - (?P<name_3>[A-Z][A-Za-z]+)'
     examples: ['While parsing node number 7 [Gather -> "y"]:']
-    cause: The ONNX parser refuses a {name} node, as the model uses it. Its reason follows the node in the whole log.
-    fix: '`jetfarm check MODEL --target {target}` says why, and what `adapt` fixes.'
+    cause: The ONNX parser refuses a {name} node. It lacks that operator, or the form in which the model uses it.
+    fix: '`jetfarm check MODEL --target {target}` says which, and what `adapt` fixes.'
     cases: *operators
   - id: attribute-of-opset
     match: 'Attribute not found: (?P<name>axes|pads|split|starts|ends|scales|k|allowzero|shape)\b'
@@ -121,7 +121,7 @@ messages:
     cause: The model computes a shape in a way that this TensorRT refuses, as PyTorch's F.pad and repeat_interleave do.
     fix: '`jetfarm adapt MODEL --target {target}` folds that into a constant, if the input''s shape is fixed.'
   - id: if-branches
-    match: IIfConditionalOutputLayer inputs must have the same shape
+    match: IIfConditionalOutputLayer inputs must have the same shape|dimensions not compatible for if-conditional outputs
     examples: ["Error[4]: If_10910_OutputLayer: IIfConditionalOutputLayer inputs must have the same shape."]
     cause: The branches of an If differ in shape, as after torch.squeeze.
     fix: "`jetfarm adapt MODEL --target {target}` folds the If where its condition is fixed."
@@ -132,24 +132,24 @@ messages:
     fix: "`jetfarm check MODEL --target {target}` names the tensor, and says whether `adapt` fixes it."
     survivable: true
   - id: shapes-disagree
-    match: '(?:(?<![\w/.])(?:\(Unnamed Layer\* \d+\) \[\w+\]|[\w/.]{1,200}): (?:[\w ]{0,30} )?)?(?:[Rr]eshape (?:changes|would change) volume|dimensions (?:must be|not) (?:conformable|compatible for)|elementwise inputs must have same dimensions|all concat input tensors must have the same dimensions|Reshape dimension of -1 has no solution|reshape wildcard -1 has (?:no|infinite)).{0,120}|aMatrix\.second == bMatrix\.first|all concat input tensors must have the same number of dimensions.{0,120}|uninferred dimensions are not an exact divisor|get_shape_size\(new_shape\) == get_shape_size'
+    match: '(?:(?<![\w/.])(?:\(Unnamed Layer\* \d+\) \[\w+\]|[\w/.]{1,200}): (?:[\w ]{0,30} )?)?(?:[Rr]eshape (?:changes|would change) volume|dimensions (?:must be|not) (?:conformable|compatible for)|elementwise inputs must have same dimensions|all concat input tensors must have the same dimensions|Reshape dimension of -1 has no solution|reshape wildcard -1 has (?:no|infinite)).{0,120}|aMatrix\.second == bMatrix\.first|all concat input tensors must have the same number of dimensions.{0,120}|uninferred dimensions are not an exact divisor|get_shape_size\(new_shape\) == get_shape_size|last dimension of input0 = \d+ and second to last.{0,80}|Error while computing output extent of node.{0,120}|output shape can not be computed'
     examples:
       - "Error Code 4: Miscellaneous (IShuffleLayer Reshape_982: reshape changes volume. Reshaping [25063500] to [1,500].)"
       - "Error Code 9: Internal Error (Mul_1152: broadcast dimensions must be conformable"
     cause: 'The shapes at a layer do not fit each other. The input''s size is not the model''s, or the exporter or converter wrote wrong ones: {found}'
     fix: Use the input shape of the export, or export again, with a current torch and exporter. `jetfarm check MODEL --target {target}` checks an ONNX file.
   - id: computed-weights
-    match: must be an initializer|(?:inputs\.at\(\d\)|_input)\.is_weights\(\)|must be a initializer|only supports input \w+ as an initializer|\w+\.allValuesKnown\(\)|transposeWeights\(weights
+    match: must be an initializer|(?:inputs\.at\(\d\)|_input)\.is_weights\(\)|must be a initializer|only supports input \w+ as an initializer|\w+\.allValuesKnown\(\)|transposeWeights\(weights|should be initializers|is required to be an initializer|kernel_tensor_ptr->getDimensions
     examples: ["Assertion failed: inputs.at(1).is_weights()"]
-    cause: An input of {node} is computed from constants or shapes, and this parser needs a plain constant there.
-    fix: "`jetfarm adapt MODEL --target {target}` folds it where it can."
+    cause: An input of {node} is computed, and this parser needs a plain constant there.
+    fix: '`jetfarm adapt MODEL --target {target}` folds it where it can. If it depends on the model''s input, replace the node.'
   - id: scalar-input
     match: '\[Unary\]: at least 1 dimensions? (?:are|is) required'
     examples: ['(Unnamed Layer* 137) [Unary]: at least 1 dimensions are required for input']
     cause: A unary operation is given a scalar, as in the arithmetic of shapes, and this TensorRT refuses that.
     fix: '`jetfarm adapt MODEL --target {target}` folds it, if the input''s shape is fixed.'
   - id: layer-rank
-    match: 'at least (?:\d|three non-batch) dimensions? (?:are|is) required for input|must have (?:at least )?\d dimensions|nbSpatialDims == (?:2 && kernel_weights|kernelWeights)|Assertion failed: dims\.nbDims == [34]\b'
+    match: 'at least (?:\d|three non-batch) dimensions? (?:are|is) required for input|must have (?:at least )?\d dimensions|nbSpatialDims == (?:2 && kernel_weights|kernelWeights)|Assertion failed: dims\.nbDims == [34]\b(?! \|\|)'
     examples: ["(Unnamed Layer* 1) [Convolution]: at least 4 dimensions are required for input"]
     cause: A layer's input has another number of axes than it takes. Often the batch axis is missing, or an earlier layer failed.
     fix: "With an explicit batch, which ONNX needs, give the input its batch axis (NCHW). `jetfarm check MODEL --target {target}` checks the shapes."
@@ -203,9 +203,9 @@ messages:
     fix: Leave axis 0 alone, or upgrade JetPack. `jetfarm adapt MODEL --target {target}` folds what depends only on shapes.
   - id: batch-axis
     kind: general
-    match: 'Assertion failed: axis >= 0 && axis < nbDims'
+    match: 'Assertion failed: axis >= ?0 && axis < nbDims'
     examples: ['[8] Assertion failed: axis >= 0 && axis < nbDims']
-    cause: The axis of {node} is out of range for this parser. Before TensorRT 7 it hides the batch axis, which x.view(x.size(0), -1) reads.
+    cause: The axis of {node} is out of range for this parser. TensorRT 7 takes few negative ones; earlier ones hide the batch axis, which x.view(x.size(0), -1) reads.
     fix: Use torch.flatten or fixed sizes. `jetfarm adapt MODEL --target {target}` folds such shapes.
   - id: input-type-refused
     match: Found invalid input type of (?P<name>\w+)|tensorPtr->getType\(\) != nvinfer1::DataType::k(?P<name_2>\w+)
@@ -248,10 +248,10 @@ messages:
   - id: weights-type-refused
     match: invalid weights type of (?P<name>\w+)
     examples: ['Error[3]: onnx::QuantizeLinear_1205: invalid weights type of Int8']
-    cause: A constant of type {name} reaches a layer that cannot take it, often an Identity that the exporter added.
-    fix: '`jetfarm adapt MODEL --target {target}` folds such nodes.'
+    cause: 'A constant of type {name} reaches a layer that cannot take it: an Identity that the exporter added, or weights that another tool quantized.'
+    fix: '`jetfarm adapt MODEL --target {target}` folds such nodes. Otherwise keep the weights as floats, behind Q/DQ pairs.'
   - id: prelu-slope
-    match: slope tensor must be unidirectional broadcastable
+    match: slope tensor must be unidirectional broadcastable|running PRelu node.{0,400}Attempting to broadcast
     examples: ['[Parametric ReLU]: slope tensor must be unidirectional broadcastable to input tensor']
     cause: A PRelu's slope does not broadcast to its input, as one of shape [C] from MXNet.
     fix: Reshape it to [C, 1, 1].
@@ -285,6 +285,26 @@ messages:
     examples: ['Error Code 2: Internal Error (Slice_79requires bool I/O but node can not be handled by Myelin.)']
     cause: This TensorRT cannot run that node on BOOL tensors, usually since its shapes are dynamic.
     fix: Cast to INT32 before it and back after it, or use fixed shapes. `jetfarm check MODEL --target {target}` says whether `adapt` does so.
+  - id: scale-rank
+    match: dims\.nbDims == 4 \|\| dims\.nbDims == 5
+    examples: ['[8] Assertion failed: dims.nbDims == 4 || dims.nbDims == 5']
+    cause: This parser could not bring the input of {node} to four axes, as for BatchNorm1d with dynamic shapes, or after an earlier layer failed.
+    fix: Export with fixed shapes, or fold the normalization into the layer before it.
+  - id: einsum-inputs
+    match: nbInputs <= MAX_EINSUM_NB_INPUTS
+    examples: ['condition: nbInputs > 0 && nbInputs <= MAX_EINSUM_NB_INPUTS']
+    cause: An Einsum has more than the two inputs that TensorRT takes.
+    fix: Split it into pairs or MatMuls, and export again.
+  - id: output-constant
+    match: at\(output\.name\(\)\)\.is_tensor\(\)
+    examples: ['Assertion failed: _importer_ctx.tensors().at(output.name()).is_tensor()']
+    cause: An output of the model is a constant, which this parser cannot mark.
+    fix: Remove that output, or find out why the export made it constant.
+  - id: operand-type
+    match: Cast output type does not support (?P<name>\w+)|for layer that computes (?P<name_2>boolean) values|elementwise inputs must not be (?P<name_3>\w+)
+    examples: ['Error Code 1: Internal Error (Cast output type does not support bool.)']
+    cause: This TensorRT cannot run that layer on {name} values.
+    fix: Keep the tensor as a float, or fold it. `jetfarm check MODEL --target {target}` says whether `adapt` does so.
   - id: onnx-assertion
     kind: general
     match: '(?:In (?:node ?-?\d+ .{0,200}?\(|function )\w+\)?:.{0,40}?|^\[\d+\] )Assertion failed:? (?P<why>.{1,200})|UNSUPPORTED_(?:NODE|GRAPH)\w*: (?P<why_2>.{1,200})'

@@ -54,8 +54,8 @@ messages:
   - id: uff-plugin-input
     match: "CHECK failed: \\(index\\) < \\(current_size_\\)"
     examples: ["[libprotobuf FATAL repeated_field.h:1408] CHECK failed: (index) < (current_size_):"]
-    cause: The UFF parser looked for an input that a node lacks. In an SSD that node is GridAnchor_TRT.
-    fix: "`jetfarm adapt MODEL --target {target}` gives it one."
+    cause: The parser looked for an input or weight that a node lacks. In a UFF SSD, that node is GridAnchor_TRT; in Caffe, the prototxt does not fit the weights.
+    fix: For UFF, `jetfarm adapt MODEL --target {target}` gives it one. For Caffe, use the deploy prototxt of these weights.
   - id: uff-open-axes
     match: "Reshape: -1\\s+dimension specified more than 1 time"
     examples: ["UFFParser: Parser error: BoxPredictor_0/Reshape: Reshape: -1 dimension specified more than 1 time"]
@@ -139,7 +139,7 @@ messages:
     cause: A layer of the prototxt has another number of tops than its plugin has outputs.
     fix: Make them agree. DetectionOutput needs a second top, keep_count.
   - id: caffe-layer
-    match: could not parse layer type (?P<name>\w+)|Message type "ditcaffe\.(?!NetP)\w+" has no field named
+    match: 'could not parse layer type (?P<name>\w+)|Message type "ditcaffe\.(?!NetP)\w+" has no field named|Caffe Parser: .{1,60} not supported|error parsing layer type \w+'
     examples: ["could not parse layer type Upsample"]
-    cause: The Caffe parser lacks a layer of this model.
+    cause: The Caffe parser lacks a layer of this model, or one of its settings.
     fix: "`jetfarm check MODEL --target {target}` names every such layer."

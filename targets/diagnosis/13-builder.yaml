@@ -15,6 +15,13 @@ messages:
     fix: Stop the desktop, and add swap on a disk (zram does not count). For an engine, lower the workspace ("workspace_mb"; a pipeline retries once with less); for a compiler, use -j1.
     retry: smaller
     infrastructure: true
+  - id: torch-memory
+    match: CUDA out of memory\. Tried to allocate
+    examples: ['RuntimeError: CUDA out of memory. Tried to allocate 236.00 MiB']
+    cause: torch ran out of GPU memory, which a Jetson shares with its RAM.
+    fix: Lower the batch or the input size, run under torch.no_grad(), export on the CPU, and stop other GPU programs.
+    survivable: true
+    infrastructure: true
   - id: out-of-memory
     match: '\(out of memory\)|error 2: out of memory|(?i:CUDA (?:error:? |failure:? )?out of memory)|failed: out of memory|OutOfMemory|MemoryError|Cannot allocate memory|CUDA initialization failure with error:? 2\b|Failed to allocate memory for requested buffer|OOM when allocating tensor|Cuda Error in \w+Malloc: 2\b|failed to alloc CUDA (?:device|mapped) memory|CUDA_ERROR_OUT_OF_MEMORY|NvMapMemAlloc\w*:? .{0,30}error 12|Dst tensor is not initialized|not have enough GPU memory'
     examples: ["[E] [TRT] 1: Cuda Runtime (out of memory)", "Error Code 2: OutOfMemory (no further information)"]
@@ -32,8 +39,8 @@ messages:
   - id: allocation-refused
     match: std::bad_alloc
     examples: ["what():  std::bad_alloc"]
-    cause: An allocation failed. Memory ran out, or its size came from a file that is missing or does not fit the program, such as an engine with another version of a plugin.
-    fix: Watch tegrastats. If memory is short, lower the workspace and stop the desktop. If not, check the engine's path, and build it with this program's plugins.
+    cause: 'An allocation failed. Memory ran out, or its size was wrong: from a file that is missing or does not fit the program, or from a node''s shape.'
+    fix: Watch tegrastats. If memory is short, lower the workspace and stop the desktop. If not, check the model's or engine's path and plugins, and simplify the model.
     survivable: true
     retry: smaller
     infrastructure: true
@@ -94,7 +101,7 @@ messages:
     cause: The cuBLAS or cuDNN that TensorRT found lacks {symbol}, so it is a stub or belongs to another CUDA.
     fix: 'Check LD_LIBRARY_PATH, or build without them: "tactic_sources: none".'
   - id: calibration-failed
-    match: Calibration failure occurred with no scaling factors|calibration stopped at batch|Could not find tensor \S+ in tensorScales|INT8 requested but calibrator is NULL|Could not find scales for tensor|Builder failed while configuring INT8 mode
+    match: Calibration failure occurr?ed with no scaling factors|calibration stopped at batch|Could not find tensor \S+ in tensorScales|INT8 requested but calibrator is NULL|Could not find scales for tensor|Builder failed while configuring INT8 mode
     examples: ["Error Code 4: Internal Error (Calibration failure occurred with no scaling factors detected.)"]
     cause: The INT8 build has no scales. It was given no calibrator, or the cache belongs to another model or algorithm.
     fix: Calibrate this model from a folder of samples.
@@ -155,6 +162,12 @@ messages:
     fix: Add the user to the groups "video" and "render", and log in again. In a container, use --group-add.
     survivable: true
     infrastructure: true
+  - id: builder-null
+    kind: general
+    match: Assertion .?\w*(?:builder|runtime)\w* != nullptr
+    examples: ['Assertion `builder != nullptr'' failed.']
+    cause: TensorRT could not make its builder or runtime, since CUDA did not start. The driver is absent, or older than this TensorRT's CUDA, or the user has no right to the GPU.
+    fix: Use this JetPack's TensorRT, and check the user's right to the GPU. Run a container with --runtime nvidia.
   - id: gpu-unknown-to-tensorrt
     match: Unsupported SM[:.]|Target GPU SM \d+ is not supported
     examples: ["1: [caskUtils.cpp::trtSmToCask::147] Error Code 1: Internal Error (Unsupported SM: 0x809)"]
@@ -216,7 +229,7 @@ messages:
     cause: A kernel crashed while the builder timed it. Unless the layer is a plugin, memory is short, CUDA and cuDNN are not this TensorRT's, or TensorRT has a fault.
     fix: Use this JetPack's libraries, and try smaller shapes or another precision.
   - id: illegal-address
-    match: an illegal memory access was encountered|misaligned address|unspecified launch failure|CUDA_ERROR_(?:ILLEGAL_ADDRESS|LAUNCH_FAILED)|cudaErrorIllegalAddress|cudaErrorLaunchFailure
+    match: an illegal memory access was encountered|misaligned address|unspecified launch failure|CUDA_ERROR_(?:ILLEGAL_ADDRESS|LAUNCH_FAILED)|cudaErrorIllegalAddress|cudaErrorLaunchFailure|operation not supported on global/shared address space
     examples: ["Cuda Runtime (an illegal memory access was encountered)"]
     cause: A kernel touched memory outside its buffers. Usually a buffer is too small, freed, not on the GPU or shared by threads, or a plugin has a fault.
     fix: Size each buffer from the engine's own shape and type, and give each thread its own context. `jetfarm plugin.test NAME` runs a plugin on odd sizes; cuda-memcheck on the board names the kernel.
@@ -236,6 +249,11 @@ messages:
     examples: ["UnicodeEncodeError: 'ascii' codec can't encode character '\\xe9' in position 3: ordinal not in range(128)"]
     cause: No locale is set, as over SSH or in a container, so Python 3.6 handles only ASCII.
     fix: Set LC_ALL=C.UTF-8.
+  - id: trtexec-number
+    match: \[E\] sto[ifd]$
+    examples: ['[E] stoi']
+    cause: trtexec could not read a number in an option, usually in a shape.
+    fix: Write shapes as name:1x3x224x224, with commas between inputs.
   - id: unknown-flag
     match: "Unknown (?:option|argument): (?P<flag>\\S+)|--engine has been deprecated"
     examples: ["[E] Unknown option: --workspace 1024", "[E] Unknown argument: --plugins=a.so"]
@@ -274,10 +292,10 @@ messages:
     cause: A precision flag is set on a strongly typed network, which takes its types from the model.
     fix: Remove the flag, and convert the model itself.
   - id: dla-program
-    match: 'NVMEDIA_DLA.{0,40}ERROR: (?:load from memory|runtime loadBare) failed|Failure to submit program to DLA|DLA Error in deserialize|Safety certified DLA should only have one graph'
+    match: 'NVMEDIA_DLA.{0,40}ERROR: (?:load from memory|runtime loadBare) failed|Failure to submit program to DLA|DLA Error in deserialize|Safety certified DLA should only have one graph|load cuDLA module from memory FAILED'
     examples: ['[E] [TRT] dla/dlaUtils.cpp (171) - DLA Error in deserialize: 7 (Failure to load program.)']
-    cause: DLA cannot take the network as TensorRT divided it.
-    fix: Put fewer layers on DLA and allow the GPU for the rest, or build without DLA.
+    cause: DLA cannot take the network as TensorRT divided it, or the file is no DLA loadable of this JetPack.
+    fix: Put fewer layers on DLA and allow the GPU for the rest, or build without DLA. For cuDLA, build with --buildDLAStandalone.
     survivable: true
   - id: no-model-given
     match: Model missing or format not recognized

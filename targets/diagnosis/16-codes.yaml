@@ -118,7 +118,7 @@ messages:
     fix: Run with CUDA_LAUNCH_BLOCKING=1, so that the first call that fails reports it.
   - id: builder-assertion
     kind: general
-    match: '\(\d+\) - Assertion Error in (?P<why>.{1,160})|Error Code 2: Internal Error \(Assertion (?!engine(?:Ptr)? != nullptr)(?P<why_2>.{1,160}?) failed|(?:Error Code \d+: Myelin|Myelin Error in) (?P<why_3>.{1,160})|(?:INTERNAL[ _]ERROR|Error\[2\]): Assertion (?!engine)(?:failed: )?(?P<why_4>.{1,160})|\[E\] (?:\[TRT\] )?2: Assertion (?P<why_5>(?!engine).{1,160}?) failed|(?P<why_6>No Myelin Error exists)|\d: Unexpected exception (?P<why_7>.{1,160})|what\(\): +Assertion (?P<why_8>.{1,160}?) failed\. ?$'
+    match: '\(\d+\) - Assertion Error in (?P<why>.{1,160})|Error Code 2: Internal Error \(Assertion (?!engine(?:Ptr)? != nullptr)(?P<why_2>.{1,160}?) failed|(?:Error Code \d+: Myelin|Myelin Error in) (?P<why_3>.{1,160})|(?:INTERNAL[ _]ERROR|Error\[2\]): Assertion (?!engine)(?:failed: )?(?P<why_4>.{1,160})|\[E\] (?:\[TRT\] )?2: Assertion (?P<why_5>(?!engine).{1,160}?) failed|(?P<why_6>No Myelin Error exists)|\d: Unexpected exception (?P<why_7>.{1,160})|what\(\): +Assertion (?P<why_8>.{1,160}?) failed\. ?$|/myelin\w*/src/.{0,600}?Assertion [`''](?P<why_9>.{1,160}?)'' failed'
     examples:
       - '../builder/cudnnBuilderGraphOptimizer.cpp (3124) - Assertion Error in mergeDAG: 0 (d2Inputs.size() == n2.inputs.size())'
       - 'Error[2]: [helpers.h::numericCast::38] Error Code 2: Internal Error (Assertion src <= val failed. )'

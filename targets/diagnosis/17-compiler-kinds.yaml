@@ -8,7 +8,7 @@ messages:
       - 'gstCamera.cpp:259:63: error: ''gst_structure_get_list'' was not declared in this scope'
       - 'depthNet.h(190): error: identifier "COLORMAP_VIRIDIS_INVERTED" is undefined'
     cause: '{place} uses {name}, which no header that it includes declares.'
-    fix: Add the missing include, or use the version of the library that the code was written for. Update Git submodules too.
+    fix: Use the version of the library that the code was written for, or add the missing include. Update Git submodules too.
   - id: override-mismatch
     kind: general
     match: '(?<![\w.+-])(?P<place>[\w.+-]{1,100}\.(?:cc|cpp|cu|h|hpp|cuh)(?::\d+|\(\d+\)))(?::\d+)?: error: (?:member function declared with "override" does not|not a class or struct name|expected class-name before|.{0,400}marked ''override'', but does not|.{0,80}abstract (?:class )?type)'
@@ -19,8 +19,8 @@ messages:
     kind: general
     match: '(?<![\w.+-])(?P<place>[\w.+-]{1,100}\.(?:c|cc|cpp|cxx|cu|h|hpp|cuh|inl)(?::\d+|\(\d+\)))(?::\d+)?: (?:fatal )?error:? (?P<why>(?:no matching function|no instance of (?:overloaded )?function|too (?:few|many) arguments|cannot convert|invalid conversion|no match for).{0,160})'
     examples: ['net.cpp:41:7: error: no matching function for call to ''cv::Mat::Mat(int)''']
-    cause: 'A call at {place} does not fit the installed headers: {why}'
-    fix: Use the version of the library that the code was written for, or port the call.
+    cause: 'A call or definition at {place} does not fit the headers that were found: {why}'
+    fix: Take source and headers from the same version, or port the call.
   - id: warning-as-error
     kind: general
     match: '\[-Werror=(?P<name>[\w=+-]+)\]'
@@ -71,7 +71,7 @@ messages:
     fix: A block has 48 kB of static shared memory. A device function from another file needs -rdc=true.
   - id: not-linkable
     kind: general
-    match: 'ld(?:\.\w+)?: cannot find (?P<name>\S+): [Ff]ile format not recognized|(?P<name_2>\S+): file not recognized: Is a directory'
+    match: 'ld(?:\.\w+)?: cannot find (?P<name>\S+): [Ff]ile format not recognized|(?<!\S)(?P<name_2>\S+): file not recognized: Is a directory'
     examples: ['/usr/bin/ld: cannot find /opt/TensorRT/lib: File format not recognized']
     cause: '{name} is on the link line, and is no library. Usually it is a folder.'
     fix: Name the .so file itself, and folders after -L.

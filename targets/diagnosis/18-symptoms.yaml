@@ -21,9 +21,9 @@ messages:
     fix: Check both paths, and run `jetfarm check MODEL --target {target}`.
   - id: parsing-failed
     kind: symptom
-    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|[Ff]ailed to (?:parse ONNX model|load ONNX file)|In function \w+:|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---'
+    match: '(?i:failed to parse onnx (?:model )?file)|Parsing model failed|Errors occur while parsing the ONNX|Could not parse the ONNX|[Ff]ailed to (?:parse ONNX model|load ONNX file)|In function \w+:|(?i:fail(?:ed|ure) (?:to parse|while parsing) (?:the )?onnx)|Invalid Node - |ModelImporter\.cpp:\d+: (?:input|output|name|ERROR):|While parsing node number|--- (?:Begin|End) node ---|parse onnx failed:'
     examples: ["[E] Failed to parse onnx file", "[E] Parsing model failed"]
-    cause: The parser refused the model, and its reason is not in this log.
+    cause: The parser refused the model. Its reason is next to this line in the whole log.
     fix: "`jetfarm check MODEL --target {target}` says why, with no board."
   - id: provider-failed
     kind: symptom
@@ -53,7 +53,7 @@ messages:
     fix: Run trtexec with --verbose, and read the lines before this one.
   - id: no-engine
     kind: symptom
-    match: '''NoneType'' object has no attribute ''(?:create_execution_context|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception|Unable to (?:build|load) the (?:TensorRT )?engine'
+    match: '''NoneType'' object has no attribute ''(?:create_execution_context|set_(?:binding|input)_shape|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception|Unable to (?:build|load) the (?:TensorRT )?engine'
     examples:
       - "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"
       - "Assertion `engine != nullptr' failed."
@@ -154,10 +154,17 @@ messages:
     examples: ["error: subprocess-exited-with-error"]
     cause: A package had to be built from source, or a command was run, and that failed.
     fix: "The reason is in that command's own output; for pip, add -v. Upgrade pip first: an old one misses the wheels for aarch64."
+  - id: outputs-counted
+    kind: symptom
+    match: ^assert len\((?:data|\S*outputs?)\) == (?P<name>\d+)
+    examples: ['assert len(data) == 4']
+    cause: The script expects {name} outputs, and the engine has others. Often one of them includes the NMS, and the other does not.
+    fix: Export the model with the script's own repository. `jetfarm inspect MODEL` lists the outputs.
+    with: bare-assertion
   - id: assert-line
     kind: symptom
     match: ^assert[ (](?P<condition>.{1,160})
-    examples: ['assert len(outputs) == 3']
+    examples: ['assert height % 32 == 0']
     cause: 'The script stopped at its own check. It needs: {condition}'
     fix: Read the source there. Often the model or its settings are not those that the script was written for.
     with: bare-assertion
@@ -186,6 +193,26 @@ messages:
     examples: ['0x0000ffff8c3e3264 in NvDsInferParseCustomYolo(std::vector<NvDsInferLayerInfo> const&) ()']
     cause: The box parser {name} crashed. The model's outputs are probably not those that it expects.
     fix: Export the model with the parser's own script, and build the engine again.
+  - id: compiler-segfault
+    kind: symptom
+    match: Segmentation fault
+    examples: ['Segmentation fault (core dumped)']
+    cause: A program crashed during the build, usually nvcc or the compiler.
+    fix: Check that the CUDA toolkit is whole and supports this g++. Compile with -j1 and more swap.
+    with: make-failed
+  - id: pipeline-crash
+    kind: symptom
+    match: Segmentation fault
+    examples: ['Segmentation fault (core dumped)']
+    cause: DeepStream crashed once frames flowed. Usually the custom parser expects other outputs than the engine has.
+    fix: Export the model with the parser's own script, compile the parser again, and delete the old engine.
+    with: pipeline-running
+  - id: division-by-zero
+    kind: symptom
+    match: (?i:floating point exception)
+    examples: ['Floating point exception (core dumped)']
+    cause: 'The program divided a whole number by zero: a size or count is 0.'
+    fix: Check the sizes that it reads from the engine, its config and the video.
   - id: display-crash
     kind: symptom
     match: Segmentation fault
@@ -203,15 +230,15 @@ messages:
     kind: symptom
     match: Segmentation fault|Bus error
     examples: ["Segmentation fault (core dumped)"]
-    cause: The process crashed after it had read an engine. If that was at once, the engine is probably from another machine.
+    cause: The process crashed after it had read an engine. If that was at once, the engine is probably from another machine; if later, the program's buffers may not fit it.
     fix: "`jetfarm inspect ENGINE --target {target}` says what it was built for. If it fits, check the plugins and the sizes of the buffers."
     with: engine-loaded
   - id: build-crash
     kind: symptom
     match: Segmentation fault|Bus error
     examples: ['Segmentation fault (core dumped)']
-    cause: The process crashed in or after an engine's build. Usually TensorRT, cuDNN and CUDA do not belong together, the code or a plugin is for another release, or the build failed unchecked.
-    fix: Use this JetPack's libraries, and the project's branch for its TensorRT. With --verbose, the last lines name the layer.
+    cause: The process crashed in or after an engine's build. TensorRT, cuDNN and CUDA do not belong together, the code or a plugin is for another release, or the graph sets off a fault of this TensorRT.
+    fix: Use this JetPack's libraries, and the project's branch for its TensorRT. Try fixed shapes and folded constants; with --verbose, the last lines name the layer.
     with: engine-building
   - id: mixed-crash
     kind: symptom

@@ -53,12 +53,24 @@ messages:
     examples: ['TypeError: can''t convert cuda:0 device type tensor to numpy.']
     cause: A tensor on the GPU was given to NumPy.
     fix: Call .cpu() on it first.
+  - id: checkpoint-without-model
+    kind: general
+    match: '''NoneType'' object has no attribute ''(?:float|fuse)'''
+    examples: ['AttributeError: ''NoneType'' object has no attribute ''float''']
+    cause: The model is None. In an Ultralytics checkpoint that was not stripped, the weights are under 'ema'.
+    fix: Use ckpt.get('ema') or ckpt['model'], or take best.pt of a finished run.
   - id: none-used
     kind: general
     match: '''NoneType'' object (?:has no attribute ''\w+''|is not \w+)|cannot unpack non-iterable NoneType'
     examples: ['TypeError: ''NoneType'' object is not subscriptable']
     cause: A step returned None, and the program went on with it ({found}).
     fix: The last line of the traceback names the value. Check the file, camera or call that should give it.
+  - id: not-data-parallel
+    kind: general
+    match: object has no attribute 'module'
+    examples: ['AttributeError: ''Model'' object has no attribute ''module''']
+    cause: The code expects a model inside DataParallel, and this one is not, as on a CPU.
+    fix: Drop .module.
   - id: plain-value-used
     kind: general
     match: '''(?P<kind>str|list|tuple|dict|int|float|bool|bytes|numpy\.ndarray|Tensor)'' object has no attribute ''(?P<name>\w+)'''
@@ -69,14 +81,20 @@ messages:
     kind: general
     match: '''(?P<kind>[\w.]+)'' (?:object )?has no attribute ''(?P<name>\w+)'''
     examples: ['AttributeError: ''Hardswish'' object has no attribute ''inplace''']
-    cause: '{kind} has no {name} here. Usually the code or the weights are for another version of its package.'
-    fix: Install the versions that the program names in its requirements.
+    cause: '{kind} has no {name} here. The code or the weights are for another version of its package, or an earlier step that sets it failed.'
+    fix: Install the versions that the program names in its requirements, and look for an earlier error.
   - id: key-missing
     kind: general
     match: 'KeyError: (?P<name>.{1,100})'
     examples: ['KeyError: ''anchors''']
     cause: The program looked for the key {name}, and its data has none.
     fix: Check that the checkpoint, config or model is the kind that this version of the program expects.
+  - id: too-many-indices
+    kind: general
+    match: too many indices for (?:tensor|array).{0,80}
+    examples: ['IndexError: too many indices for tensor of dimension 4']
+    cause: 'A tensor has fewer axes than the code uses: {found}. An output has another shape than expected, or is empty.'
+    fix: Compare its shape with the original model's. After torch2trt, run the model in a new process.
   - id: index-range
     kind: general
     match: 'IndexError\]?: (?P<why>.{1,160})'
@@ -123,8 +141,8 @@ messages:
     kind: general
     match: '#assertion ?\S*?(?P<place>\w+\.(?:cpp|cu), ?\d+)'
     examples: ['#assertion/TensorRT/plugin/gridAnchorPlugin/gridAnchorPlugin.cpp,206']
-    cause: A check in one of NVIDIA's plugins failed, at {place}. Its settings or shapes do not fit the model, or the library has no code for this GPU.
-    fix: Read that line in TensorRT OSS. Use fixed shapes, and build your own libnvinfer_plugin with the board's GPU_ARCHS.
+    cause: A check in a plugin failed, at {place}. Its settings or shapes do not fit the model, or its library has no code for this GPU.
+    fix: 'Read that line in the plugin''s source. Use fixed shapes, and compile its library for this GPU (TensorRT OSS: GPU_ARCHS).'
   - id: assertion-text
     kind: general
     match: 'Assertion (?:failed: |[`'']).{0,300}?&& "(?P<why>[^"]{8,200})'
@@ -178,6 +196,12 @@ messages:
     examples: ['what():  std::bad_array_new_length']
     cause: The program asked for an array of a negative or huge size. Usually that is the length of a file that did not open, or a dynamic shape.
     fix: Check the path of the engine or model, and set the inputs' shapes first.
+  - id: archive-as-text
+    kind: general
+    match: 'invalid literal for int\(\) with base 10: b?''PK'
+    examples: ['ValueError: invalid literal for int() with base 10: b''PK''']
+    cause: A zip file, such as a torch checkpoint, was read as text.
+    fix: Make the .wts file with gen_wts.py; renaming does not make one.
   - id: text-not-a-number
     kind: general
     match: 'ValueError: (?:could not convert string to float|invalid literal for int\(\) with base 10): (?P<name>.{1,100})'
@@ -220,9 +244,15 @@ messages:
     examples: ['RuntimeError: Unable to cast Python instance to C++ type']
     cause: A Python method that C++ called returned the wrong type. With TensorRT, that is usually the calibrator's.
     fix: get_batch returns a list of integer addresses, or None; read_calibration_cache returns bytes, or None.
+  - id: yaml-unreadable
+    kind: general
+    match: 'yaml-cpp: error at line \d+|YAML::BadFile|yaml\.(?:scanner|parser|reader)\.\w+Error'
+    examples: ['what():  yaml-cpp: error at line 1, column 8: unknown escape character']
+    cause: The config is missing or is not valid YAML. At line 1, it is usually another file in its place.
+    fix: Check the order of the arguments, or correct that line.
   - id: raised
     kind: general
-    match: '(?:^|[ .*])(?P<name>(?:[A-Z]\w*(?:Error|Exception)|Exception)): ?(?!std::exc)(?P<why>\S.{3,240})|what\(\): +(?! |std::exc)(?P<why_2>.{1,240})'
-    examples: ['RuntimeError: no camera type specified!']
+    match: '(?:^|[ .*])(?P<name>(?:[A-Z]\w*(?:Error|Exception)|Exception)): ?(?!std::exc|parse onnx failed:)(?P<why>\S.{3,240})|what\(\): +(?! |std::exc)(?P<why_2>.{1,240})'
+    examples: ['RuntimeError: the frobnicator is not ready']
     cause: 'The program stopped with this reason: {why}'
     fix: Search the program's issues and NVIDIA's forum for that text.

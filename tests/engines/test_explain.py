@@ -185,7 +185,7 @@ def test_a_failure_is_seen_even_where_its_cause_is_unknown(explain, line):
         (["CUDA error 715 at yololayer.cu:37"], "error 715"),
         (["App run failed", "NvDsInfer Error: NVDSINFER_CUSTOM_LIB_FAILED"], "custom library"),
         (["error: subprocess-exited-with-error", "ERROR: Failed building wheel for onnx"], "no wheel of onnx"),
-        (["    assert len(outputs) == 3", "AssertionError"], "It needs: len(outputs) == 3"),
+        (["    assert height % 32 == 0", "AssertionError"], "It needs: height % 32 == 0"),
         (["ERROR: Could not install packages due to an OSError: [Errno 13] Permission denied: '/a'"], "may not read"),
         (["VIDIOC_STREAMON: No space left on device"], "USB bus"),
         (["ld: a.o: undefined reference to symbol 'dlopen@@GLIBC_2.17'"], "definition of dlopen"),

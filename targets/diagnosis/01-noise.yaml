@@ -157,9 +157,15 @@ messages:
     cause: A display or device is absent, and the program goes on without it.
   - id: pip-resolver
     kind: harmless
-    match: pip's dependency resolver does not currently take into account|has requirement \S+, but you'll have|requires \S+, but you(?:'ll)? have .{1,80} which is incompatible
-    examples: ["ERROR: pip's dependency resolver does not currently take into account all the packages that are installed."]
+    match: pip's dependency resolver does not currently take into account
+    examples: ['ERROR: pip''s dependency resolver does not currently take into account all the packages that are installed.']
     cause: pip installed the packages, and warns of other packages' pins.
+  - id: pip-pin
+    kind: note
+    match: '(?:has requirement|requires) (?P<wanted>[^\s;,]+).{0,200}?, but you(?:''ll)? have (?P<has>\S+ \S+)(?: which is incompatible)?'
+    examples: ['ERROR: tensorflow 2.4.1 has requirement numpy~=1.19.2, but you''ll have numpy 1.18.5 which is incompatible.']
+    cause: pip installed the packages, but one needs {wanted}, and {has} is installed.
+    fix: If that package fails, install a version that all of them take.
   - id: tactic-out-of-memory
     kind: note
     match: Tactic Device request|Skipping tactic \S+ due to (?:oom|insuffi?cient memory)
@@ -174,10 +180,10 @@ messages:
     fix: Export to ONNX in place of torch2trt, and run `jetfarm check MODEL --target {target}`.
   - id: provider-fallback
     kind: note
-    match: Specified provider '\w+' is not in available
+    match: 'Specified provider ''\w+'' is not in available|Available providers: CPUExecutionProvider, \. Fallback to cpu'
     examples: ['UserWarning: Specified provider ''CUDAExecutionProvider'' is not in available provider names.']
     cause: onnxruntime could not use the provider that was asked for, and runs on a slower one.
-    fix: Install NVIDIA's onnxruntime-gpu wheel for this JetPack, and remove the package onnxruntime.
+    fix: Install NVIDIA's onnxruntime-gpu wheel for this JetPack, and remove the package onnxruntime; or use the program's GPU build.
   - id: int64-weights
     kind: harmless
     match: has been generated with INT64 weights
@@ -257,7 +263,7 @@ messages:
     match: Automatically overriding shape to:? *(?P<shape>\S*)
     examples: ["Dynamic dimensions required for input: images, but no shapes were provided. Automatically overriding shape to: 1x3x1x1"]
     cause: trtexec set the dynamic dimensions to 1, so the engine takes only {shape}.
-    fix: Give the real range, as "shapes" in a pipeline or as --minShapes, --optShapes and --maxShapes.
+    fix: Give the real range, as "shapes" in a pipeline or as --minShapes, --optShapes and --maxShapes. If you did, spell the input's name as this line does.
   - id: dla-fallback
     kind: note
     match: Switching this layer's device type to GPU|on DLA, falling back to GPU

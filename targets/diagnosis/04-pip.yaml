@@ -26,7 +26,7 @@ messages:
     match: (?:satisfies the requirement(?:\sfor)?|No matching distribution found for) (?P<name>[\w.-]+)|Package '(?P<name_2>[\w.-]+)' requires a different Python
     examples: ["ERROR: Could not find a version that satisfies the requirement ultralytics (from versions: none)"]
     cause: pip's index has no {name} of that version for this Python and CPU, or no package of that name.
-    fix: Check the spelling, upgrade pip, and take a version for the board's Python (3.6 on JetPack 4), or build it from source. torch and onnxruntime-gpu need NVIDIA's wheels.
+    fix: Check the spelling, upgrade pip, and take a version for the board's Python (3.6 on JetPack 4), or build it from source. torch, TensorFlow and onnxruntime-gpu need NVIDIA's wheels; OpenCV comes with JetPack.
   - id: python-too-old
     match: 'future feature annotations is not defined|requires Python ''>=|Python version >= [\d.]+ required|Python ?>?=?[\d.]+ (?:is )?required.{0,20}, but Python|''type'' object is not subscriptable|for \|: ''type'' and'
     examples: ["SyntaxError: future feature annotations is not defined"]

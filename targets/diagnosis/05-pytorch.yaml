@@ -244,8 +244,8 @@ messages:
   - id: torch2trt-argument
     match: '\(arg0: tensorrt\.tensorrt\.I\w+Layer, |TypeError: add_\w+\(\): incompatible function arguments'
     examples: ['TypeError: add_constant(): incompatible function arguments. The following argument types are supported:']
-    cause: A TensorRT layer was given a value of a type that it does not take. In torch2trt, the converter does not support this form of the operation, or this TensorRT.
-    fix: Call model.eval() first, and check the call against this TensorRT's API. Or export to ONNX, and run `jetfarm check MODEL --target {target}`.
+    cause: A TensorRT layer was given a value of a type that it does not take, such as INT64 weights. In torch2trt, the converter does not support this form of the operation, or this TensorRT.
+    fix: Cast the value to INT32 or FP32, upgrade torch2trt, and call model.eval() first. Or export to ONNX, and run `jetfarm check MODEL --target {target}`.
   - id: torch2trt-wrong-values
     match: cannot convert float (?:infinity|NaN) to integer
     examples: ['OverflowError: cannot convert float infinity to integer']

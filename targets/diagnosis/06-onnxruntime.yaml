@@ -16,6 +16,16 @@ messages:
     examples: ["[ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Got invalid dimensions for input: images for the following indices"]
     cause: An input is missing, or its name, type or shape is not the model's.
     fix: "`jetfarm inspect MODEL` lists the inputs."
+  - id: ort-value-empty
+    match: 'Trying to get a Tensor, but got: \(null\)'
+    examples: ['IsTensor() was false. Trying to get a Tensor, but got: (null)']
+    cause: The program read an input or output that was never filled or bound.
+    fix: Give every input a value, and check that the program is built for this onnxruntime.
+  - id: ort-partitioning
+    match: graph_build\.Resolve\(\)\.IsOK\(\) was fa
+    examples: ['TensorrtExecutionProvider::GetSupportedList() graph_build.Resolve().IsOK() was false.']
+    cause: onnxruntime's TensorRT provider could not divide the model, usually for lack of inner shapes or types.
+    fix: Run it through onnxruntime.tools.symbolic_shape_infer, export it again, or use CUDAExecutionProvider.
   - id: ort-providers
     match: you are required to explicitly set the providers parameter
     examples: ["ValueError: This ORT build has ['CUDAExecutionProvider'] enabled. Since ORT 1.9, you are required to explicitly set the providers parameter when instantiating InferenceSession."]

@@ -172,6 +172,11 @@ messages:
     examples: ['common.hpp:99: loadWeights(std::string): Assertion `count > 0 && "Invalid weight map file."'' failed.']
     cause: The .wts file is empty, cut short, or not in this program's format.
     fix: Check its path and size, and make it again with this repository's gen_wts.py.
+  - id: calibration-image
+    match: Failed to read image for calibration
+    examples: ['Failed to read image for calibration']
+    cause: The INT8 calibrator could not read one of its images, so the build has no scales.
+    fix: Check each path in the calibration list, from the working folder, and delete the calibration table.
   - id: calibrator-needs-opencv
     match: OpenCV is required to run INT8 calibrator|INT8_CALIB_\w+ not set
     examples: ['OpenCV is required to run INT8 calibrator']

@@ -189,6 +189,11 @@ messages:
     cause: A tensor has no INT8 scale. The calibrator got no images, or its cache is from another network or TensorRT.
     fix: Check the folder of images, delete the cache and calibrate again; or build in FP16.
     with: calibrated
+  - id: input-unused
+    match: 'ERROR.{0,60}Unused Input: (?P<name>\S+)'
+    examples: ['[TensorRT] ERROR: Unused Input: input_0']
+    cause: No output depends on the input {name}. In torch2trt, a method without a converter has cut it off.
+    fix: Replace that method, or remove the input. Or export to ONNX, and run `jetfarm check MODEL --target {target}`.
   - id: duplicate-name
     match: Repeated (?:layer|tensor) name|Output name is not unique
     examples: ["Error Code 4: Internal Error (Repeated tensor name: output)"]

@@ -116,6 +116,12 @@ messages:
     examples: ['RuntimeError: CUDA error: device-side assert triggered']
     cause: 'A CUDA call failed: {why}'
     fix: Run with CUDA_LAUNCH_BLOCKING=1, so that the first call that fails reports it.
+  - id: scale-missing
+    kind: general
+    match: Unexpected exception _Map_base::at
+    examples: ['[E] [TRT] 1: Unexpected exception _Map_base::at']
+    cause: TensorRT looked for a tensor that it has no record of. In an INT8 build, the calibrator got no images, or its cache is from another network.
+    fix: Check the images, delete the cache and calibrate again; or build in FP16.
   - id: builder-assertion
     kind: general
     match: '\(\d+\) - Assertion Error in (?P<why>.{1,160})|Error Code 2: Internal Error \(Assertion (?!engine(?:Ptr)? != nullptr)(?P<why_2>.{1,160}?) failed|(?:Error Code \d+: Myelin|Myelin Error in) (?P<why_3>.{1,160})|(?:INTERNAL[ _]ERROR|Error\[2\]): Assertion (?!engine)(?:failed: )?(?P<why_4>.{1,160})|\[E\] (?:\[TRT\] )?2: Assertion (?P<why_5>(?!engine).{1,160}?) failed|(?P<why_6>No Myelin Error exists)|\d: Unexpected exception (?P<why_7>.{1,160})|what\(\): +Assertion (?P<why_8>.{1,160}?) failed\. ?$|/myelin\w*/src/.{0,600}?Assertion [`''](?P<why_9>.{1,160}?)'' failed'

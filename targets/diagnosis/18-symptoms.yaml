@@ -53,7 +53,7 @@ messages:
     fix: Run trtexec with --verbose, and read the lines before this one.
   - id: no-engine
     kind: symptom
-    match: '''NoneType'' object has no attribute ''(?:create_execution_context|set_(?:binding|input)_shape|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)''|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception|Unable to (?:build|load) the (?:TensorRT )?engine'
+    match: '''NoneType'' object has no attribute ''(?:create_execution_context|set_(?:binding|input)_shape|create_engine_inspector|get_tensor_\w+|serialize|num_bindings|num_io_tensors|execute\w*|get_binding\w+|max_batch_size)\b|AttributeError: __enter__|''NoneType'' object does not support the context manager|Assertion .?\w*[eE]ngine\w* != nullptr.? failed|Deserialize (?:the cuda )?engine failed|exported with a different version than expected|INVALID_(?:STATE|CONFIG): std::exception|FAILED_EXECUTION: std::exception|Unable to (?:build|load) the (?:TensorRT )?engine'
     examples:
       - "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"
       - "Assertion `engine != nullptr' failed."

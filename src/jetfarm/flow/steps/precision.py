@@ -88,7 +88,7 @@ class OnSamples(OnNetwork[RecordT]):
         return [*super().blobs(), *self.samples.smoke.blobs()]
 
     def memory(self, store: Store) -> int:
-        return 2 * super().memory(store)  # the exact run and the rounded one
+        return 2 * super().memory(store)  # the exact run and two rounded ones
 
 
 @dataclass(frozen=True)

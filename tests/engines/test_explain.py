@@ -50,8 +50,10 @@ def test_every_message_is_known_by_its_examples(explain):
     for message, example in EXAMPLES:
         companions = MESSAGES[message.companion].examples if message.companion else ()
         found = explain(example, *companions, target="nano" if message.other_version_of else None)
-        told = [cause for cause in (found.cause, *found.notes) if cause and cause.id != message.companion]
-        assert [cause.id for cause in told] == [message.id] * (message.kind not in ("harmless", "context")), example
+        told = [cause for cause in (found.cause, *found.notes) if cause]
+        expected = [message.id] * (message.kind not in ("harmless", "context"))
+        expected += [message.companion] if message.companion and MESSAGES[message.companion].kind == "note" else []
+        assert [cause.id for cause in told] == expected, example
         assert (found.cause is not None) == (message.kind in ("cause", "general", "symptom")), example
         assert all(cause.fix and "?" not in cause.cause and "{" not in cause.cause + cause.fix for cause in told), (
             example
@@ -185,6 +187,7 @@ def test_a_failure_is_seen_even_where_its_cause_is_unknown(explain, line):
         (["CUDA error 715 at yololayer.cu:37"], "error 715"),
         (["App run failed", "NvDsInfer Error: NVDSINFER_CUSTOM_LIB_FAILED"], "custom library"),
         (["error: subprocess-exited-with-error", "ERROR: Failed building wheel for onnx"], "no wheel of onnx"),
+        (["    assert len(outputs) == 3", "AssertionError"], "expects 3 outputs"),
         (["    assert height % 32 == 0", "AssertionError"], "It needs: height % 32 == 0"),
         (["ERROR: Could not install packages due to an OSError: [Errno 13] Permission denied: '/a'"], "may not read"),
         (["VIDIOC_STREAMON: No space left on device"], "USB bus"),

@@ -374,7 +374,7 @@ messages:
     cause: "{flag} is a flag for x86-64, and the board is aarch64."
     fix: Remove it from the build's flags.
   - id: half-needs-sm
-    match: identifier "(?P<name>__h(?:add|sub|mul|div|fma|gt|lt|ge|le|eq|ne|neg)\w*)" is undefined|more than one conversion function from "(?:const )?(?P<name_2>(?:__)?half)"|more than one conversion function from \"(?:const )?(?P<name_3>half\w+)\"|calling a __device__ function\(\"(?P<name_4>__half\w*)\"\) from a __host__
+    match: identifier "(?P<name>__h(?:add|sub|mul|div|fma|gt|lt|ge|le|eq|ne|neg)\w*)" is undefined|more than one conversion function from "(?:const )?(?P<name_2>__half|half\w*)"|calling a __device__ function\("(?P<name_3>__half\w*)"\) from a __host__
     examples: ['ggml-cuda.cu(1071): error: identifier "__hsub2" is undefined']
     cause: 'FP16 ({name}) is used in a way that this build lacks: nvcc compiles for a GPU before sm_53 too, has it switched off, or is too old.'
     fix: Keep only the board's own architecture in the flags, define no __CUDA_NO_HALF_OPERATORS__, or convert through __half2float and __float2half.

@@ -34,8 +34,8 @@ messages:
     match: "(?:getPluginCreator could not find plugin|Cannot find plugin):? (?P<name>\\w+)"
     with: plugin-not-deserialized
     examples: ["getPluginCreator could not find plugin: YoloLayer_TRT version: 1"]
-    cause: The engine uses the plugin {name}, and its library was not loaded first.
-    fix: Load the library that the engine was built with, then call initLibNvInferPlugins. A jetfarm release contains both.
+    cause: &not-loaded The engine uses the plugin {name}, and its library was not loaded first.
+    fix: &load-library Load the library that the engine was built with, then call initLibNvInferPlugins. A jetfarm release contains both.
     cases:
       Abs:
         cause: The UFF converter left Abs to a plugin without a warning, and no such plugin is loaded.
@@ -43,14 +43,14 @@ messages:
   - id: plugin-not-loaded
     match: getPluginCreator could not find plugin:? (?P<name>\w+)
     examples: ['getPluginCreator could not find plugin: YoloLayer_TRT version: 1']
-    cause: The engine uses the plugin {name}, and its library was not loaded first.
-    fix: Load the library that the engine was built with, then call initLibNvInferPlugins. A jetfarm release contains both.
+    cause: *not-loaded
+    fix: *load-library
     with: engine-loaded
   - id: plugin-not-deserialized
     match: Cannot deserialize plugin \w+
     examples: ["Cannot deserialize plugin since corresponding IPluginCreator not found in Plugin Registry"]
     cause: The engine uses a plugin whose library was not loaded first.
-    fix: Load the library that the engine was built with, then call initLibNvInferPlugins. A jetfarm release contains both.
+    fix: *load-library
   - id: plugin-factory
     match: Serialized engine contains plugin, but no plugin factory was provided
     examples: ['Serialization Error in load: 0 (Serialized engine contains plugin, but no plugin factory was provided.)']

@@ -125,17 +125,17 @@ messages:
     match: pluginV2DynamicExtRunner\.cpp.{0,100}(?:status == kSTATUS_SUCCESS|isSuccess\(status\))
     examples: ["2: [pluginV2DynamicExtRunner.cpp::execute::115] Error Code 2: Internal Error (Assertion status == kSTATUS_SUCCESS failed.)"]
     cause: "A plugin could not run: its enqueue returned an error."
-    fix: Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+    fix: &check-plugin Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
     fix_before:
-      8.0: Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+      8.0: *check-plugin
       8.2: "Suspect TensorRT 8.0's own EfficientNMS_TRT, which cannot launch on a Nano or TX2: `jetfarm adapt MODEL --target {target}` replaces it. For another plugin, check its GPU code and launch sizes."
   - id: plugin-failed
     match: "Assertion (?:failed: )?status == (?:kSTATUS_SUCCESS|STATUS_SUCCESS|0)"
     examples: ["2: [pluginV2Runner.cpp::execute::267] Error Code 2: Internal Error (Assertion status == kSTATUS_SUCCESS failed.)"]
     cause: "A plugin could not run: its enqueue returned an error."
-    fix: Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+    fix: *check-plugin
     fix_before:
-      '8.0': Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it.
+      '8.0': *check-plugin
       '8.2': 'Check that the plugin contains GPU code for this board (`jetfarm inspect LIBRARY --target {target}`), and that its blocks are not too large for it. TensorRT 8.0''s own EfficientNMS_TRT cannot launch on a Nano or TX2: `jetfarm adapt MODEL --target {target}` replaces it.'
   - id: cublaslt-bug
     match: cublasStatus == CUBLAS_STATUS_SUCCESS|cublas_impl\.cpp.{0,400}Invalid size written

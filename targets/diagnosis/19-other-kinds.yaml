@@ -252,7 +252,7 @@ messages:
     fix: Check the order of the arguments, or correct that line.
   - id: raised
     kind: general
-    match: '(?:^|[ .*])(?P<name>(?:[A-Z]\w*(?:Error|Exception)|Exception)): ?(?!std::exc|parse onnx failed:)(?P<why>\S.{3,240})|what\(\): +(?! |std::exc)(?P<why_2>.{1,240})'
+    match: '(?:^|[ .*])(?P<name>(?:[A-Z]\w*(?:Error|Exception)|Exception)): ?(?!std::exc)(?P<why>\S.{3,240})|what\(\): +(?! |std::exc)(?P<why_2>.{1,240})'
     examples: ['RuntimeError: the frobnicator is not ready']
     cause: 'The program stopped with this reason: {why}'
     fix: Search the program's issues and NVIDIA's forum for that text.

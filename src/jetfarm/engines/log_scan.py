@@ -100,7 +100,7 @@ def scan(lines: Iterable[NumberedText], messages: Sequence[KnownMessage], pasted
             continue
         if _SUCCEEDED.search(text[:_WINDOW]):
             found.troubles.clear()
-            found.hits = {key: hit for key, hit in found.hits.items() if not (hit.message and hit.message.transient)}
+            _forget(found, lambda message: message.transient)
         if verdict := _VERDICT.search(text):
             if running and verdict[1] == "RUNNING":
                 found.unfinished = found.unfinished or Hit(number, text)
@@ -111,6 +111,7 @@ def scan(lines: Iterable[NumberedText], messages: Sequence[KnownMessage], pasted
         _note_node(found, text)
         if _RECOVERED.search(text[:_WINDOW]):
             _forget(found, lambda message: message.kind in _BLAMED)
+            found.error = None
         for start in range(0, max(len(text) - _WINDOW + _WINDOW_STEP, 1), _WINDOW_STEP):
             _note_messages(found, Hit(number, text[start : start + _WINDOW]), telling)
     if running:
@@ -133,13 +134,12 @@ def _note_verdict(found: Scan, verdict: re.Match[str]) -> None:
     if verdict[3] and not (found.command and (blamed or found.error)):
         found.command = verdict[3]
     if verdict[1] == "PASSED" and "engine-failed" not in found.hits:
-        found.survived = found.survived or found.error
+        found.survived, found.error = found.survived or found.error, None
         _forget(found, lambda message: message.survivable)
 
 
 def _forget(found: Scan, overcome: Callable[[KnownMessage], bool]) -> None:
     found.hits = {key: hit for key, hit in found.hits.items() if not (hit.message and overcome(hit.message))}
-    found.error = None
 
 
 def _note_board(found: Scan, text: str) -> None:
